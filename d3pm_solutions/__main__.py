@@ -1,0 +1,4 @@
+from d3pm_solutions.cli import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,35 @@
+"""The `d3pm` command. Each module here is one subcommand, and imports its machinery when run."""
+
+import sys
+from importlib import import_module
+
+import typer
+
+from course.errors import InputError
+
+_COMMANDS = "learn check solution init release handout grade sample_class train sample"
+
+
+def main() -> None:
+    app = typer.Typer(
+        help="A course unit on D3PM, discrete diffusion.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+    )
+    for name in _COMMANDS.split():
+        try:
+            app.command()(getattr(import_module(f"{__name__}.{name}"), name))
+        except ModuleNotFoundError:
+            continue
+    try:
+        app(prog_name="d3pm")
+    except InputError as error:
+        _fail(str(error))
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+
+
+def _fail(message: str) -> None:
+    print(f"d3pm: {message}", file=sys.stderr)
+    sys.exit(2)
