@@ -12,7 +12,9 @@ from d3pm_solutions import material
 def catalogue(language: str) -> dict[str, str]:
     """Every finished translation in a language's `messages.po`, keyed by the English."""
     with (material.ROOT / "translations" / language / "messages.po").open("rb") as file:
-        return {str(m.id): str(m.string) for m in read_po(file) if m.id and m.string and not m.fuzzy}
+        return {
+            str(m.id): str(m.string) for m in read_po(file) if m.id and m.string and not m.fuzzy
+        }
 
 
 def _(message: str) -> str:

@@ -1,0 +1,176 @@
+"""Calls an answer with plain data, and reports what happened as plain data."""
+
+import io
+import linecache
+import reprlib
+import traceback
+import warnings
+from collections.abc import Callable
+from contextlib import ExitStack, redirect_stderr, redirect_stdout
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, Protocol, runtime_checkable
+
+import numpy as np
+
+from course.checking import inputs, watching
+from course.checking.time_limit import run_within
+
+SECONDS = 8.0  # of processor time, for one `Call` with all its repeats
+MAX_NUMBERS = 200_000
+MAX_TEXT = 1_000
+
+Kind = Literal["numbers", "text", "nothing", "other", "blank", "error", "timeout"]
+
+
+@dataclass(frozen=True)
+class Call:
+    """Arguments by name, passed by position."""
+
+    args: dict[str, Any]
+    repeats: int = 1  # above 1, the results are stacked, and generators run on between calls
+    watch: bool = False  # whether to fill in `Outcome.called` and `Outcome.largest`
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What came of a call. `blank` means that it raised `NotImplementedError`."""
+
+    kind: Kind
+    value: np.ndarray = field(default_factory=lambda: np.zeros(0))  # int64 or float64
+    text: str = ""  # a returned string, a short repr of another object, or the error
+    gradient: np.ndarray | None = None
+    changed: tuple[str, ...] = ()  # the arguments that the answer wrote into
+    printed: str = ""
+    called: tuple[str, ...] = ()  # the learner's own functions that ran
+    largest: int = 0  # elements in the largest tensor made
+
+
+@runtime_checkable
+class Answer(Protocol):
+    """A learner's function, in this process or in another."""
+
+    def run(self, call: Call) -> Outcome: ...
+
+    def neighbour(self, name: str) -> "Answer":
+        """Another function of the same notebook, as listed in `Outcome.called`."""
+
+
+@dataclass(frozen=True)
+class LocalAnswer:
+    """A function in this process. Its warnings are dropped, and what it prints is collected."""
+
+    function: Callable[..., Any]
+    seconds: float = SECONDS
+
+    def run(self, call: Call) -> Outcome:
+        for argument in call.args.values():
+            inputs.build(argument)  # so that importing torch is not on the answer's clock
+        printed = _Head()
+        with redirect_stdout(printed), redirect_stderr(printed), warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            outcome = run_within(self.seconds, lambda: self._observe(call))
+        return replace(outcome or Outcome("timeout"), printed=printed.getvalue())
+
+    def neighbour(self, name: str) -> "LocalAnswer":
+        return replace(self, function=self._namespace[name])
+
+    @property
+    def _namespace(self) -> dict[str, Any]:
+        return getattr(self.function, "__globals__", {})
+
+    def _observe(self, call: Call) -> Outcome:
+        called: set[str] = set()
+        sizes = {0}
+        try:
+            with ExitStack() as stack:
+                stack.enter_context(np.errstate(all="ignore"))
+                if call.watch:
+                    stack.enter_context(watching.calls_within(self._namespace, called))
+                    if any(isinstance(a, inputs.Tensor) for a in call.args.values()):
+                        stack.enter_context(watching.tensor_sizes(sizes))
+                outcome = _repeat(self.function, call)
+        except BaseException as error:  # `exit()` too: it ends the answer, not the check
+            kind: Kind = "blank" if type(error) is NotImplementedError else "error"
+            outcome = Outcome(kind, text=_describe(error, self._namespace))
+        return replace(outcome, called=tuple(sorted(called)), largest=max(sizes))
+
+
+class _Head(io.StringIO):
+    """Keeps the beginning of what is written to it."""
+
+    def write(self, text: str) -> int:
+        super().write(text[: max(0, MAX_TEXT - self.tell())])
+        return len(text)
+
+
+def _repeat(function: Callable[..., Any], call: Call) -> Outcome:
+    generators = {
+        name: inputs.build(argument)
+        for name, argument in call.args.items()
+        if isinstance(argument, inputs.Rng | inputs.TorchRng)
+    }
+    first = _once(function, call.args, generators)
+    if call.repeats == 1 or first.kind != "numbers":
+        return first
+    if first.value.size * call.repeats > MAX_NUMBERS:
+        return Outcome("other", text=f"array{first.value.shape}")
+    outcomes = [first] + [_once(function, call.args, generators) for _ in range(call.repeats - 1)]
+    for outcome in outcomes:
+        if outcome.kind != "numbers":
+            return outcome
+        if outcome.value.shape != first.value.shape:
+            return Outcome("other", text=f"array{first.value.shape}, array{outcome.value.shape}")
+    changed = tuple(sorted({name for outcome in outcomes for name in outcome.changed}))
+    return Outcome("numbers", np.stack([outcome.value for outcome in outcomes]), changed=changed)
+
+
+def _once(function: Callable[..., Any], args: dict[str, Any], kept: dict[str, Any]) -> Outcome:
+    built = {name: kept[name] if name in kept else inputs.build(a) for name, a in args.items()}
+    result = function(*built.values())
+    if result is None:
+        return Outcome("nothing")
+    if isinstance(result, str):
+        return Outcome("text", text=result[:MAX_TEXT])
+    value = _as_numbers(result)
+    if value is None:
+        return Outcome("other", text=reprlib.repr(result))
+    if value.size > MAX_NUMBERS:
+        return Outcome("other", text=f"array{value.shape}")
+    changed = tuple(name for name in args if inputs.was_changed(args[name], built[name]))
+    leaves = (inputs.differentiated(args[name], built[name]) for name in args)
+    leaf = next((leaf for leaf in leaves if leaf is not None), None)
+    return Outcome("numbers", value, gradient=_gradient(result, leaf), changed=changed)
+
+
+def _as_numbers(result: Any) -> np.ndarray | None:
+    try:
+        value = np.asarray(result.detach().cpu() if hasattr(result, "detach") else result)
+        if value.dtype.kind == "O":  # fractions, decimals, integers that were stored as objects
+            value = np.array(value.tolist())
+        if value.dtype.kind == "c":
+            value = np.real_if_close(value, tol=1e-9)
+        if value.dtype.kind not in "biufO":
+            return None
+        return value.astype(np.int64 if value.dtype.kind in "iu" else np.float64)
+    except (TypeError, ValueError, RuntimeError):
+        return None
+
+
+def _gradient(result: Any, leaf: Any) -> np.ndarray | None:
+    """The gradient of an uneven weighted sum of the result, in which errors cannot cancel."""
+    if leaf is None or not getattr(result, "requires_grad", False):
+        return None
+    weights = result.new_tensor(1.5 + np.cos(np.arange(result.numel()))).reshape(result.shape)
+    (result * weights).sum().backward()
+    return None if leaf.grad is None else leaf.grad.numpy().astype(np.float64)
+
+
+def _describe(error: BaseException, namespace: dict[str, Any]) -> str:
+    """The error, and the last of the learner's own lines that it passed through."""
+    text = "".join(traceback.format_exception_only(error)).strip()[:MAX_TEXT]
+    own = [(f, n) for f, n in traceback.walk_tb(error.__traceback__) if f.f_globals is namespace]
+    if not own:
+        return text
+    frame, number = own[-1]
+    line = linecache.getline(frame.f_code.co_filename, number).strip()[:200]
+    return f"{text}\n    {frame.f_code.co_name}: {line}" if line else text

@@ -1,0 +1,148 @@
+"""Names the property that an outcome breaks, if any."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from course.checking import frequencies
+from course.checking.calling import Outcome
+from course.checking.suite import Case, Suite
+from course.language import _
+
+RTOL = 1e-4  # loose enough for float32
+
+
+@dataclass(frozen=True)
+class Fault:
+    """A sentence, and the two arrays that it is about, if there are any."""
+
+    sentence: str
+    yours: np.ndarray | None = None
+    expected: np.ndarray | None = None
+
+
+def close(a: np.ndarray, b: np.ndarray, atol: float) -> bool:
+    """Equal shapes, never broadcast, and equal numbers."""
+    return a.shape == b.shape and np.allclose(a, b, rtol=RTOL, atol=atol, equal_nan=True)
+
+
+def tally(case: Case, outcome: Outcome) -> Outcome:
+    """Replaces the draws of a random case by their counts. Unfit draws keep only their form."""
+    if case.random_shape is None or outcome.kind != "numbers":
+        return outcome
+    shape, dtype = _shape_of_one(case, outcome.value), outcome.value.dtype
+    if shape != case.random_shape or dtype.kind != "i":
+        return Outcome("other", text=f"{dtype}{shape}")
+    return replace(outcome, value=frequencies.count(outcome.value, case.expected))
+
+
+def unusable(outcome: Outcome) -> Fault | None:
+    """The fault of an outcome that is neither numbers nor text."""
+    if outcome.kind == "timeout":
+        return Fault(_("It ran out of time. Look for a loop that never ends."))
+    if outcome.kind in ("blank", "error"):
+        return Fault(_("It raised an error:") + "\n" + outcome.text)
+    if outcome.kind == "nothing":
+        return Fault(_("It returned `None`. Does every path end in a `return`?"))
+    return None
+
+
+def find_fault(suite: Suite, case: Case, outcome: Outcome) -> Fault | None:
+    """The first thing that is wrong with an outcome, as the answer gave it."""
+    if outcome.kind != "numbers":
+        sentence = _("It returned `{result}`, where numbers of shape {shape} were expected.")
+        shape = case.random_shape or case.expected.shape
+        return unusable(outcome) or Fault(sentence.format(result=outcome.text, shape=shape))
+    if case.random_shape is None:
+        fault = _in_values(suite, case.expected, outcome.value)
+    else:
+        fault = _in_draws(case, case.random_shape, outcome.value)
+    return fault or _in_conduct(suite, case, outcome)
+
+
+def _shape_of_one(case: Case, value: np.ndarray) -> tuple[int, ...]:
+    return value.shape[1:] if case.call.repeats > 1 else value.shape
+
+
+def _form(shape: tuple[int, ...], dtype: np.dtype, due: tuple[int, ...], integers: bool) -> str:
+    if shape != due:
+        if due == ():
+            return _("The result has shape {shape}, but should be one number.").format(shape=shape)
+        sentence = _("The result has shape {shape}, but should have shape {expected}.")
+        return sentence.format(shape=shape, expected=due)
+    if integers and dtype.kind != "i":
+        return _("The result should hold integers, since tokens are used as indices.")
+    return ""
+
+
+def _in_values(suite: Suite, expected: np.ndarray, value: np.ndarray) -> Fault | None:
+    integers = expected.dtype.kind == "i"
+    if problem := _form(value.shape, value.dtype, expected.shape, integers):
+        return Fault(problem, value, expected)
+    if close(value, expected, suite.atol):
+        return None
+    return Fault(_what_differs(suite, expected, value), value, expected)
+
+
+def _what_differs(suite: Suite, expected: np.ndarray, value: np.ndarray) -> str:
+    if np.isnan(value).any():
+        return _("The result holds NaN. Look for 0/0, 0·log 0 or 0·∞ in this case.")
+    if (np.isinf(value) != np.isinf(expected)).any():
+        return _("The result is infinite where it should be finite, or the other way round.")
+    if suite.probabilities:
+        if (value < -suite.atol).any():
+            return _("A probability in the result is negative.")
+        sums = np.ravel(value.sum(axis=-1))
+        worst = sums[np.abs(sums - 1).argmax()]
+        if abs(worst - 1) > RTOL and value.ndim == 1:
+            return _("Your probabilities add up to {sum:.5g}, not 1.").format(sum=worst)
+        if abs(worst - 1) > RTOL:
+            return _("A row of your probabilities adds up to {sum:.5g}, not 1.").format(sum=worst)
+    return _("The result differs from the expected one.")
+
+
+def _in_draws(case: Case, due: tuple[int, ...], value: np.ndarray) -> Fault | None:
+    if problem := _form(_shape_of_one(case, value), value.dtype, due, integers=True):
+        return Fault(problem)
+    last = len(case.expected) - 1
+    if (strays := value[(value < 0) | (value > last)]).size:
+        sentence = _("The result holds {token}, but the states here are 0 to {last}.")
+        return Fault(sentence.format(token=strays[0], last=last))
+    misfit = frequencies.misfit(frequencies.count(value, case.expected), case.expected)
+    if misfit is None:
+        return None
+    numbers = {
+        "n": value.size // case.expected.ndim,
+        "seen": misfit.observed[misfit.outcome],
+        "due": misfit.expected[misfit.outcome],
+    }
+    if misfit.position is None:
+        sentence = _(
+            "Each position has the right frequencies, but they do not go together as they should: "
+            "{tokens} came up in {seen:.1%} of {n} draws, where {due:.1%} was due."
+        )
+        return Fault(sentence.format(tokens=list(misfit.outcome), **numbers))
+    sentence = _(
+        "Position {position} (counting from 0) held {token} in {seen:.1%} of {n} draws, "
+        "where {due:.1%} was due."
+    )
+    sentence = sentence.format(position=misfit.position, token=misfit.outcome[0], **numbers)
+    return Fault(sentence, misfit.observed[:-1], misfit.expected[:-1])
+
+
+def _in_conduct(suite: Suite, case: Case, outcome: Outcome) -> Fault | None:
+    """Faults of an answer whose numbers are right."""
+    if outcome.changed:
+        sentence = _("It changed its argument `{name}`, which the caller still needs.")
+        return Fault(sentence.format(name=outcome.changed[0]))
+    if case.max_elements is not None and outcome.largest > case.max_elements:
+        sentence = _("It made a tensor of {size} numbers. The cost should grow like K, not K×K.")
+        return Fault(sentence.format(size=outcome.largest))
+    if case.gradient is None:
+        return None
+    if outcome.gradient is None:
+        return Fault(_("The value is right, but no gradient reaches the network through it."))
+    if not close(outcome.gradient, case.gradient, suite.atol):
+        sentence = _("The value is right, but its gradient is not. The gradients are below.")
+        return Fault(sentence, outcome.gradient, case.gradient)
+    return None

@@ -1,0 +1,64 @@
+"""The result of checking an answer, and its wording as plain text."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from course.checking import inputs
+from course.checking.calling import Call
+from course.checking.faults import Fault
+from course.language import _
+
+Status = Literal["passed", "wrong", "unattempted", "error", "timeout"]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    status: Status
+    summary: str  # the idea to look at; code is in backticks
+    mistake: str | None = None
+    call: Call | None = None  # the smallest case that fails,
+    fault: Fault | None = None  # what is wrong there,
+    printed: str = ""  # and what the answer printed
+
+    @property
+    def message(self) -> str:
+        """All that the learner is told."""
+        lines = [self.summary]
+        if self.call and self.call.args:
+            lines += [_("The smallest case that fails:"), _indent(arguments_as_text(self.call))]
+        if self.fault and self.fault.sentence not in self.summary:
+            lines.append(self.fault.sentence)
+        if self.fault and self.fault.yours is not None:
+            lines += [_("Yours:"), _indent(_as_text(self.fault.yours))]
+            lines += [_("Expected:"), _indent(_as_text(self.fault.expected))]
+        return "\n".join(lines)
+
+
+def arguments_as_text(call: Call) -> str:
+    """One `name = value` for each argument that has a value to show."""
+    lines = []
+    for name, argument in call.args.items():
+        if isinstance(argument, str):
+            lines.append(f'{name} = "{argument}"')
+        elif (numbers := inputs.numbers_in(argument)) is not None:
+            lines.append(f"{name} = {_as_text(numbers, prefix=f'{name} = ')}")
+    return "\n".join(lines)
+
+
+def _as_text(numbers: Any, prefix: str = "") -> str:
+    text = np.array2string(
+        numbers,
+        separator=", ",
+        prefix=prefix,
+        threshold=120,
+        edgeitems=2,
+        max_line_width=90,
+        formatter={"float_kind": lambda x: f"{x:.6g}"},
+    )
+    return text if 0 < numbers.size <= 120 else f"{text}  # shape {numbers.shape}"
+
+
+def _indent(text: str) -> str:
+    return "\n".join(f"    {line}" for line in text.splitlines() if line)

@@ -1,0 +1,18 @@
+"""One module an exercise, named after it, and holding its definition as `exercise`."""
+
+import pkgutil
+from importlib import import_module
+
+from course.errors import InputError
+from d3pm_solutions.definition import Exercise, Quiz
+
+
+def names() -> list[str]:
+    """Every exercise's name. Nothing is imported for this, since some definitions need torch."""
+    return [m.name for m in pkgutil.iter_modules(__path__) if not m.name.startswith("_")]
+
+
+def load(name: str) -> Exercise | Quiz:
+    if name not in names():
+        raise InputError(f"no exercise is called {name!r}; there are {', '.join(names())}")
+    return import_module(f"{__name__}.{name}").exercise
