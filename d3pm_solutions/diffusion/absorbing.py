@@ -9,7 +9,8 @@ import torch
 import torch.nn.functional as F
 from torch import Generator, Tensor
 
-from d3pm_solutions.diffusion.drawing import guesses, uniforms
+from d3pm_solutions.diffusion.drawing import categorical, draw_where, uniforms
+from d3pm_solutions.diffusion.logit_passes import surprisal
 from d3pm_solutions.diffusion.timeline import Step
 
 
@@ -32,13 +33,10 @@ class Absorbing:
     def loss_terms(
         self, logits: Tensor, x_0: Tensor, x_t: Tensor, step: Step
     ) -> tuple[Tensor, Tensor]:
-        targets = torch.where(x_t == self.K, x_0, -1).flatten()
-        cross_entropy = F.cross_entropy(
-            logits.flatten(0, 1), targets, ignore_index=-1, reduction="none"
-        ).view_as(x_0)
+        cross_entropy = torch.where(x_t == self.K, surprisal(logits, x_0), 0)
         unmask = _unmask_probability(step).to(logits.dtype)
         # Posterior and model toss the same coin, so they differ only in what it reveals.
-        return torch.where(unmask > 0, unmask * cross_entropy, 0), cross_entropy
+        return unmask * cross_entropy, cross_entropy
 
     def reverse_probs(self, logits: Tensor, x_t: Tensor, step: Step) -> Tensor:
         masked = x_t == self.K
@@ -51,7 +49,8 @@ class Absorbing:
         self, logits: Tensor, x_t: Tensor, step: Step, generator: Generator | None
     ) -> Tensor:
         unmask = (x_t == self.K) & (uniforms(x_t, generator) < _unmask_probability(step))
-        return torch.where(unmask, guesses(logits, unmask, generator), x_t)
+        x_0 = draw_where(unmask, lambda rows: categorical(rows, generator), logits)
+        return torch.where(unmask, x_0, x_t)
 
 
 def _unmask_probability(step: Step) -> Tensor:

@@ -1,7 +1,11 @@
 """Coins and categorical draws that stay fair when the probabilities are tiny."""
 
+from collections.abc import Callable
+
 import torch
 from torch import Generator, Tensor
+
+LOGITS_A_PIECE = 2**18  # so that a piece stays in the cache
 
 
 def widest_float(device: torch.device) -> torch.dtype:
@@ -20,18 +24,24 @@ def any_tokens(like: Tensor, K: int, generator: Generator | None) -> Tensor:
     return torch.randint(K, like.shape, device=like.device, generator=generator)
 
 
-def guesses(logits: Tensor, needed: Tensor, generator: Generator | None) -> Tensor:
-    """A draw from softmax(logits) at each position, (B, L); arbitrary where it is not `needed`."""
-    # A short step needs few guesses, but finding out which ones would stall an accelerator.
-    if not logits.is_cpu or needed.all():
-        return _categorical(logits, generator)
-    drawn = torch.zeros_like(needed, dtype=torch.long)
-    drawn[needed] = _categorical(logits[needed], generator)
-    return drawn
+def draw_where(
+    needed: Tensor, draw: Callable[..., Tensor], logits: Tensor, *more: Tensor
+) -> Tensor:
+    """`draw(logits, *more)`, (B, L), at the positions that are `needed`; any token elsewhere.
+
+    Most tokens sit out a short step, and the CPU skips them.
+    """
+    if not logits.is_cpu:
+        return draw(logits, *more)  # finding the needed positions would stall the device
+    rows = [tensor.flatten(0, 1) for tensor in (logits, *more)]
+    drawn = needed.new_zeros(needed.numel(), dtype=torch.long)
+    for piece in needed.flatten().nonzero()[:, 0].split(1 + LOGITS_A_PIECE // logits.shape[-1]):
+        drawn[piece] = draw(*(tensor.index_select(0, piece) for tensor in rows))
+    return drawn.view_as(needed)
 
 
-def _categorical(logits: Tensor, generator: Generator | None) -> Tensor:
-    """Invert the cumulative distribution: one random number a draw, where Gumbel noise takes K."""
+def categorical(logits: Tensor, generator: Generator | None) -> Tensor:
+    """A draw from softmax(logits), by inverting its running sum with one random number."""
     cumulative = logits.softmax(-1).to(widest_float(logits.device)).cumsum_(-1)
     total = cumulative[..., -1:]
     # The point lies in (0, total], so it can select neither a token of probability 0 nor token K.

@@ -17,8 +17,8 @@ from dataclasses import dataclass
 import torch
 from torch import Generator, Tensor
 
-from d3pm_solutions.diffusion.drawing import any_tokens, guesses, uniforms
-from d3pm_solutions.diffusion.softmax_summary import softmax_summary
+from d3pm_solutions.diffusion.drawing import any_tokens, categorical, draw_where, uniforms
+from d3pm_solutions.diffusion.logit_passes import softmax_summary
 from d3pm_solutions.diffusion.timeline import Step
 
 
@@ -51,9 +51,8 @@ class Uniform:
         z = 1 + boost_t * same
         hit = step.recent / z
 
-        log_w_t, log_w_0, total = softmax_summary(
-            logits, x_t, x_0, scale=1 / (1 + boost_t) if self.mixture else None, boost=boost_s
-        )
+        shift = -boost_t.log1p() if self.mixture else torch.zeros_like(boost_t)
+        log_w_t, log_w_0, total = softmax_summary(logits, x_t, x_0, shift, boost_s)
         w_t = log_w_t.exp()
         normalisers = torch.log((1 + boost_t * w_t) / z)
 
@@ -89,12 +88,16 @@ class Uniform:
         self, logits: Tensor, x_t: Tensor, step: Step, generator: Generator | None
     ) -> Tensor:
         boost_t = self._boost(step.clean_t, step.noisy_t)
-        if not self.mixture:  # the joint form is the mixture of softmax(logits)·z
-            log_z = boost_t.log1p().to(logits.dtype).expand_as(x_t)
-            logits = logits.scatter_add(-1, x_t[..., None], log_z[..., None])
+        log_z = boost_t.log1p().to(logits.dtype).expand_as(x_t)
+
+        def guess(logits: Tensor, x_t: Tensor, log_z: Tensor) -> Tensor:
+            if not self.mixture:  # the joint form is the mixture of softmax(logits)·z
+                logits = logits.scatter_add(-1, x_t[..., None], log_z[..., None])
+            return categorical(logits, generator)
+
         # z ≥ 1, so a coin above `recent` keeps the token whatever x_0 is: toss before guessing.
         coin = uniforms(x_t, generator)
-        x_0 = guesses(logits, coin < step.recent, generator)
+        x_0 = draw_where(coin < step.recent, guess, logits, x_t, log_z)
         hit = coin < step.recent / (1 + boost_t * (x_0 == x_t))
         noisy = uniforms(x_t, generator) < step.noisy_s
         return torch.where(hit, torch.where(noisy, self.noise(x_t, generator), x_0), x_t)

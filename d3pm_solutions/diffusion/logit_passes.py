@@ -1,0 +1,68 @@
+"""All that the two losses need of the (B, L, K) logits, with the gradients written by hand.
+
+Autograd would allocate a tensor of that size for each operation. These passes work in place.
+"""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.autograd.function import once_differentiable
+
+
+def surprisal(logits: Tensor, x_0: Tensor) -> Tensor:
+    """−log softmax(logits)[x_0], (B, L): `F.cross_entropy` in a third of its memory."""
+    return _Surprisal.apply(logits, x_0[..., None]).squeeze(-1)
+
+
+def softmax_summary(
+    logits: Tensor, x_t: Tensor, x_0: Tensor, shift: Tensor, boost: Tensor
+) -> tuple[Tensor, Tensor, Tensor]:
+    """log w[x_t], log w[x_0] and Σ_j log(1 + boost·w[j]), each (B, L).
+
+    w is the softmax of the logits once `shift` is added at x_t. `shift` and `boost` are (B, 1).
+    """
+    columns = (value[..., None] for value in (x_t, x_0, shift.expand_as(x_t), boost))
+    return tuple(value.squeeze(-1) for value in _Summary.apply(logits, *columns))
+
+
+class _Surprisal(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, logits: Tensor, x_0: Tensor) -> Tensor:
+        log_p = logits.log_softmax(-1).gather(-1, x_0)
+        ctx.save_for_backward(logits, x_0, logits.gather(-1, x_0) - log_p)
+        return -log_p
+
+    @staticmethod
+    @once_differentiable
+    def backward(ctx: Any, d: Tensor) -> tuple[Tensor, None]:
+        logits, x_0, log_mass = ctx.saved_tensors
+        return (logits - log_mass).exp_().mul_(d).scatter_add_(-1, x_0, -d), None
+
+
+class _Summary(torch.autograd.Function):
+    @staticmethod
+    def forward(
+        ctx: Any, logits: Tensor, x_t: Tensor, x_0: Tensor, shift: Tensor, boost: Tensor
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        scores = logits.scatter_add(-1, x_t, shift)
+        scores -= scores.amax(-1, keepdim=True)
+        score_t, score_0 = scores.gather(-1, x_t), scores.gather(-1, x_0)
+        weights = scores.exp_()
+        mass = weights.sum(-1, keepdim=True)  # w = weights / mass
+        total = (weights * (boost / mass)).add_(1).log_().sum(-1, keepdim=True)
+        ctx.save_for_backward(weights, mass, x_t, x_0, boost)
+        log_mass = mass.log()
+        return score_t - log_mass, score_0 - log_mass, total
+
+    @staticmethod
+    @once_differentiable
+    def backward(ctx: Any, d_t: Tensor, d_0: Tensor, d_total: Tensor) -> tuple[Tensor | None, ...]:
+        weights, mass, x_t, x_0, boost = ctx.saved_tensors
+        # First with respect to log w, where the slope of log(1 + boost·w) is w / (w + 1/boost).
+        grad = weights + mass / boost
+        torch.div(weights, grad, out=grad).mul_(d_total)
+        grad.scatter_add_(-1, x_t, d_t).scatter_add_(-1, x_0, d_0)
+        # Then through the log-softmax, which takes away w times the sum.
+        grad.addcmul_(weights, -grad.sum(-1, keepdim=True) / mass)
+        return grad, None, None, None, None
