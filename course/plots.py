@@ -1,0 +1,142 @@
+"""The notebooks' pictures. Each function shows one, and returns nothing.
+
+Text inside a figure must be symbols or identifiers, since matplotlib cannot draw every language.
+Series differ in pattern as well as in colour. matplotlib is imported on first use, so that
+grading, which draws nothing, does not wait for it.
+"""
+
+from __future__ import annotations
+
+import base64
+import html
+import io
+from collections.abc import Iterable, Mapping
+from itertools import cycle
+from typing import TYPE_CHECKING
+
+import numpy as np
+from IPython.display import display
+from numpy.typing import ArrayLike
+
+from course import tables
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7")  # Okabe and Ito's, for the colour-blind
+_LINES = ("o-", "s--", "^:", "d-.")
+_HATCHES = ("", "///", "...", "xxx")
+_SCREEN_DPI = 96
+
+
+def matrices(named: Mapping[str, ArrayLike], mask: int | None = None) -> None:
+    """Transition matrices side by side. The state `mask` is marked in those that have it."""
+    _show_tables({name: tables.heat_table(np.asarray(Q), mask) for name, Q in named.items()})
+
+
+def paths(named: Mapping[str, ArrayLike], mask: int | None = None) -> None:
+    """Sets of paths (n, t + 1), a path to a row. A state that differs from x_0 is shaded."""
+    _show_tables({name: _path_table(np.asarray(x), mask) for name, x in named.items()})
+
+
+def curves(
+    x: Iterable[float], named: Mapping[str, ArrayLike], xlabel: str = "", ylabel: str = ""
+) -> None:
+    """A line for each series, over the same x."""
+    from matplotlib.ticker import MaxNLocator
+
+    xs = np.array(list(x))
+    figure = _figure(6, 3.2)
+    axes = figure.subplots()
+    for (name, y), colour, line in zip(named.items(), cycle(_COLOURS), cycle(_LINES)):
+        axes.plot(xs, np.asarray(y), line, color=colour, label=name, markersize=4)
+    axes.xaxis.set_major_locator(MaxNLocator(integer=xs.dtype.kind == "i", steps=[1, 2, 5, 10]))
+    axes.set_ylim(bottom=min(0, axes.get_ylim()[0]))
+    _label(axes, xlabel, ylabel)
+    axes.legend(frameon=False)
+    _show_figure(figure, named)
+
+
+def bars(
+    named: Mapping[str, ArrayLike],
+    labels: Iterable[object] | None = None,
+    xlabel: str = "token",
+    ylabel: str = "",
+    title: str = "",
+    mask: int | None = None,
+) -> None:
+    """Series of equal length as grouped bars. Without `labels`, the groups are the states."""
+    heights = np.array([np.asarray(series) for series in named.values()])
+    places, width = np.arange(heights.shape[1]), 0.84 / len(heights)
+    figure = _figure(7.6, 2.9)
+    axes = figure.subplots()
+    for i, (name, colour, hatch) in enumerate(zip(named, cycle(_COLOURS), cycle(_HATCHES))):
+        centres = places + (i - (len(heights) - 1) / 2) * width
+        style = {"color": colour, "hatch": hatch, "edgecolor": "white", "label": name}
+        drawn = axes.bar(centres, heights[i], width, **style)  # type: ignore[arg-type]
+        axes.bar_label(drawn, [f"{h:.2f}" if h else "0" for h in heights[i]], fontsize=8, padding=1)
+    names = tables.state_names(len(places), mask) if labels is None else map(str, labels)
+    axes.set_xticks(places, list(names))
+    axes.margins(y=0.12)
+    axes.set_title(title, loc="left")
+    _label(axes, xlabel, ylabel)
+    axes.legend(frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
+    _show_figure(figure, named)
+
+
+def images(named: Mapping[str, ArrayLike], K: int, title: str = "") -> None:
+    """Grids of tokens in a row, from dark (token 0) to light. MASK, which is K, is a cross."""
+    figure = _figure(1.75 * len(named), 2)
+    row = figure.subplots(1, len(named), squeeze=False)[0]
+    for axes, (name, grid) in zip(row, named.items(), strict=True):
+        tokens = np.asarray(grid)
+        axes.imshow(np.ma.masked_equal(tokens, K), cmap="viridis", vmin=0, vmax=K - 1)
+        y, x = np.nonzero(tokens == K)
+        axes.scatter(x, y, s=5, marker="x", linewidths=0.4, color="0.55")
+        axes.set(xticks=[], yticks=[])
+        axes.set_title(name, fontsize=10)
+    row[0].set_ylabel(title)
+    _show_figure(figure, named)
+
+
+def _path_table(x: np.ndarray, mask: int | None) -> str:
+    narrow = "padding:2px 0;min-width:22px"
+    light = f"{narrow};font-weight:400;font-size:11px"
+    rows = [[tables.header("<i>t</i>", light)]]
+    rows[0] += [tables.header(str(t), light) for t in range(x.shape[1])]
+    for path in x.astype(int).tolist():
+        rows.append([tables.cell("", narrow)])
+        for state in path:
+            shade = f"{tables.GREY},.08" if state == path[0] else f"{tables.ORANGE},.45"
+            content = "■" if state == mask else str(state)
+            rows[-1].append(tables.cell(content, f"{narrow};background:rgba({shade})"))
+    return tables.table(rows) + ("■ = MASK" if np.any(x == mask) else "")
+
+
+def _show_tables(named: Mapping[str, str]) -> None:
+    blocks = (f"<b>{html.escape(name)}</b>{table}" for name, table in named.items())
+    display({"text/html": tables.side_by_side(blocks), "text/plain": ", ".join(named)}, raw=True)
+
+
+def _figure(width: float, height: float) -> Figure:
+    from matplotlib.figure import Figure
+
+    return Figure(figsize=(width, height), layout="constrained")
+
+
+def _label(axes: Axes, xlabel: str, ylabel: str) -> None:
+    axes.set(xlabel=xlabel, ylabel=ylabel, axisbelow=True)
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid(axis="y", alpha=0.25)
+
+
+def _show_figure(figure: Figure, names: Iterable[str]) -> None:
+    """Shows a figure at twice the screen's resolution, whatever matplotlib's backend is."""
+    png = io.BytesIO()
+    figure.savefig(png, format="png", dpi=2 * _SCREEN_DPI)
+    display(
+        {"image/png": base64.b64encode(png.getvalue()).decode(), "text/plain": ", ".join(names)},
+        metadata={"image/png": {"width": round(figure.get_figwidth() * _SCREEN_DPI)}},
+        raw=True,
+    )

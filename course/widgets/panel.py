@@ -1,0 +1,87 @@
+"""What all widgets share: the frame around them, their controls, and a still for other viewers.
+
+Only Python callbacks and plain HTML are used. In Colab, `jslink` is unreliable, and LaTeX in a
+widget shows raw.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import ipywidgets
+from IPython.display import display
+
+from course import tables
+from course.language import _
+from course.markup import to_html
+
+WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
+
+
+class Panel(ipywidgets.VBox):
+    """A box of widgets, which shows the HTML `still` wherever widgets cannot run."""
+
+    def __init__(self, title: str, children: Sequence[ipywidgets.Widget], still: str) -> None:
+        layout = ipywidgets.Layout(
+            border=f"1px solid rgba({tables.GREY},.4)", padding="10px 14px", max_width="820px"
+        )
+        heading = prose(f"<b>{to_html(title)}</b>")
+        super().__init__([ipywidgets.HTML(heading), *children], layout=layout)
+        note = _("Run this notebook in JupyterLab or Colab to make this interactive.")
+        self._title = title
+        self._still = heading + still + prose(f"<i>{note}</i>")
+
+    def _ipython_display_(self, **_options: Any) -> None:
+        # Versions 7 and 8 display through different hooks. IPython tries this one first.
+        view = {"version_major": 2, "version_minor": 0, "model_id": self.model_id}
+        display({WIDGET_VIEW: view, "text/html": self._still, "text/plain": self._title}, raw=True)
+
+
+def live_panel(
+    title: str,
+    controls: dict[str, ipywidgets.Widget],
+    draw: Callable[..., str],
+) -> Panel:
+    """Controls above a picture. `draw` takes their values by name, and returns the picture."""
+    picture = ipywidgets.HTML()
+
+    def redraw(_change: object = None) -> None:
+        picture.value = draw(**{name: control.value for name, control in controls.items()})
+
+    for control in controls.values():
+        control.observe(redraw, "value")
+    redraw()
+    row = ipywidgets.Box(
+        list(controls.values()),
+        layout=ipywidgets.Layout(flex_flow="row wrap", align_items="center"),
+    )
+    return Panel(title, [row, picture], picture.value)
+
+
+def prose(content: str, style: str = "") -> str:
+    """A paragraph of HTML. A widget's own line height is that of a button, too tall for text."""
+    return f'<div style="font-size:14px;line-height:1.55;margin:3px 0;{style}">{content}</div>'
+
+
+def time_slider(value: int, first: int, last: int) -> ipywidgets.IntSlider:
+    return ipywidgets.IntSlider(
+        value=value,
+        min=first,
+        max=last,
+        description=_("time t"),
+        style={"description_width": "initial"},
+        layout=ipywidgets.Layout(width="96%", margin="6px 2px"),
+    )
+
+
+def toggle(label: str, options: Sequence[tuple[str, object]]) -> ipywidgets.ToggleButtons:
+    """A row of buttons, of which one is down. Each option is its caption and its value."""
+    return ipywidgets.ToggleButtons(
+        options=options,
+        description=label,
+        style={"description_width": "initial", "button_width": "auto"},
+        layout=ipywidgets.Layout(margin="2px 24px 2px 2px"),
+    )
+
+
+def chain_toggle() -> ipywidgets.ToggleButtons:
+    return toggle(_("chain"), [(_("uniform"), "uniform"), (_("absorbing"), "absorbing")])
