@@ -1,0 +1,41 @@
+"""Notebook 01: one step of the absorbing chain."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from d3pm_solutions import dense
+from d3pm_solutions.definition import Exercise, Inputs, given
+from d3pm_solutions.exercises import _chains
+from d3pm_solutions.exercises._absorbing import add_layout_mistakes
+from d3pm_solutions.exercises._chains import Array
+
+
+def cases(rng: np.random.Generator) -> Iterator[Inputs]:
+    return (given(beta, K) for beta, K in _chains.weights_and_sizes(rng))
+
+
+exercise = Exercise(
+    dense.absorbing_matrix,
+    points=3,
+    cases=cases,
+    probabilities=True,
+    hints=[
+        "Write out the matrix for K = 2. It has three rows, and the last is MASK's. Where can an "
+        "ordinary token go? Where can MASK go?",
+        "A row says where a step starts and a column where it ends. So everything that is masked "
+        "lands in one column.",
+        "`Q[:, j]` is a column. Check the corner where MASK's row and MASK's column meet: both "
+        "ways of stepping end there.",
+    ],
+)
+
+
+@exercise.mistake()
+def beta_keeps(beta: float, K: int) -> Array:
+    """The two weights have changed places. β is the chance of being masked, so β = 0 must leave
+    every token alone."""
+    return dense.absorbing_matrix(1 - beta, K)
+
+
+add_layout_mistakes(exercise)

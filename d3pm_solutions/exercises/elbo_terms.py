@@ -1,0 +1,288 @@
+"""Notebook 04: every term of the bound, exactly."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from d3pm_solutions import dense
+from d3pm_solutions.definition import Exercise, Inputs, given
+from d3pm_solutions.exercises import _chains
+from d3pm_solutions.exercises._chains import Array, Finish, normalised
+
+Divergence = Callable[[Array, Array], float]
+
+
+def cases(rng: np.random.Generator) -> Iterator[Inputs]:
+    def model(T: int, S: int) -> tuple[Array, Array]:
+        return _chains.matrices(rng, T, S), _chains.distribution(rng, S)
+
+    for T, S, zeros in [(1, 2, 0), (1, 3, 0), (2, 3, 0), (3, 4, 0), (4, 3, 0), (3, 5, 3)]:
+        yield given(int(rng.integers(1, S)), _chains.matrices(rng, T, S, zeros), *model(T, S))
+    a, b = _chains.fractions(rng, 2)
+    yield given(0, _chains.chain("uniform", [a, 0, 1], K=4), *model(3, 4))
+    # A model that copies unmasked tokens, so that states which cannot occur have infinite KLs.
+    Ps = np.array([np.eye(4)] * 3)
+    Ps[:, 3] = _chains.matrices(rng, 1, 4)[0, :3]
+    for last in (1, b):  # L_T is 0, and then infinite
+        yield given(1, _chains.chain("absorbing", [a, b, last], K=3), Ps, np.eye(4)[3])
+
+
+exercise = Exercise(
+    dense.elbo_terms,
+    points=7,
+    cases=cases,
+    hints=[
+        "There are three kinds of term. For each, write down which variable is averaged over, and "
+        "with which probabilities, before you write any code.",
+        "Walk forward in time, and keep q(x_{t-1} | x_0) and q(x_t | x_0) at hand. Step t gives "
+        "L_{t-1}: one KL for each value of x_t, weighted by how likely that value is.",
+        "Skip each x_t of probability 0 before you compute its posterior. The model's side of the "
+        "KL is a row of `Ps[t-1]`. L_T involves no step: only where the chain ends, and the prior.",
+    ],
+)
+
+
+def _terms(
+    x_0: int,
+    Qs: Array,
+    Ps: Array,
+    prior: Array,
+    weights: Callable[[Array, Array], Array] = lambda q_prev, q_t: q_t,
+    posteriors: Callable[[Array, Array], Array] = lambda Q_t, q_prev: normalised(Q_t.T * q_prev),
+    middle: Divergence = dense.kl,
+    last: Divergence = dense.kl,
+) -> Array:
+    """The right terms, with parts that a mistake can replace. L_0 is always left right."""
+    qs = [dense.marginal(x_0, Qs[:t]) for t in range(len(Qs) + 1)]
+    terms = dense.elbo_terms(x_0, Qs, Ps, prior)
+    for t in range(2, len(Qs) + 1):
+        weight, posterior = weights(qs[t - 1], qs[t]), posteriors(Qs[t - 1], qs[t - 1])
+        terms[t - 1] = sum(
+            weight[x_t] * middle(posterior[x_t], Ps[t - 1, x_t]) for x_t in np.flatnonzero(qs[t])
+        )
+    terms[-1] = last(qs[-1], prior)
+    return terms
+
+
+def _with(index: int, term: float, terms: Array) -> Array:
+    terms[index] = term
+    return terms
+
+
+def _backwards(q: Array, p: Array) -> float:
+    return dense.kl(p, q)
+
+
+def _cross_entropy(q: Array, p: Array) -> float:
+    return -np.sum(q[q > 0] * np.log(p[q > 0]))
+
+
+@exercise.mistake(where=[["middle"], ["last"], ["middle", "last"]])
+def kl_backwards(x_0: int, Qs: Array, Ps: Array, prior: Array, where: list[str]) -> Array:
+    """A KL of yours has its arguments swapped. The forward process does the averaging, so q comes
+    first and the model second."""
+    return _terms(x_0, Qs, Ps, prior, **dict.fromkeys(where, _backwards))  # type: ignore[arg-type]
+
+
+@exercise.mistake(last=[dense.kl, _cross_entropy])
+def cross_entropy_for_kl(x_0: int, Qs: Array, Ps: Array, prior: Array, last: Divergence) -> Array:
+    """Your middle terms are cross-entropies. A KL also takes away the posterior's own entropy, so
+    that it is 0 for a perfect model."""
+    return _terms(x_0, Qs, Ps, prior, middle=_cross_entropy, last=last)
+
+
+@exercise.mistake(weights=[lambda _, q: np.ones_like(q), lambda _, q: np.full_like(q, 1 / len(q))])
+def not_weighted(
+    x_0: int, Qs: Array, Ps: Array, prior: Array, weights: Callable[[Array, Array], Array]
+) -> Array:
+    """Your middle terms count every x_t alike. E_q weights each by q(x_t | x_0), the chance that
+    the chain is really there."""
+    return _terms(x_0, Qs, Ps, prior, weights=weights)
+
+
+@exercise.mistake(mean=[False, True])
+def nothing_weighted(x_0: int, Qs: Array, Ps: Array, prior: Array, mean: bool) -> Array:
+    """Your terms count every x_t alike. E_q weights each by q(x_t | x_0), the chance that the chain
+    is really there."""
+    scale = len(prior) if mean else 1
+    terms = _terms(x_0, Qs, Ps, prior, weights=lambda _, q_t: np.ones_like(q_t) / scale)
+    return _with(0, -np.log(Ps[0, Qs[0, x_0] > 0, x_0]).sum() / scale, terms)
+
+
+@exercise.mistake(also_first=[False, True])
+def weights_one_step_off(x_0: int, Qs: Array, Ps: Array, prior: Array, also_first: bool) -> Array:
+    """You weight each x_t by the distribution at t−1. The term L_{t-1} is named after the state
+    that it predicts, but averages over x_t."""
+    terms = _terms(x_0, Qs, Ps, prior, weights=lambda q_prev, _: q_prev)
+    return _with(0, -np.log(Ps[0, x_0, x_0]), terms) if also_first else terms
+
+
+@exercise.mistake()
+def weights_from_one_step(x_0: int, Qs: Array, Ps: Array, prior: Array) -> Array:
+    """You weight each x_t by one step from x_0. It is t steps away, so its distribution comes from
+    Q̄_t."""
+    terms = dense.elbo_terms(x_0, Qs, Ps, prior)
+    for t in range(2, len(Qs) + 1):
+        one = _terms(x_0, Qs[:t], Ps[:t], prior, weights=lambda *_, t=t: Qs[t - 1, x_0])  # type: ignore[misc]
+        terms[t - 1] = one[t - 1]
+    return terms
+
+
+@exercise.mistake()
+def posterior_row_for_column(x_0: int, Qs: Array, Ps: Array, prior: Array) -> Array:
+    """Your posterior reads Q_t as if the step started at x_t. It ends there, so the factor is the
+    chance of arriving at x_t from each candidate."""
+    return _terms(x_0, Qs, Ps, prior, posteriors=lambda Q_t, q: normalised(Q_t * q))
+
+
+@exercise.mistake()
+def posterior_not_normalised(x_0: int, Qs: Array, Ps: Array, prior: Array) -> Array:
+    """The posterior inside your KL does not add up to 1: Bayes' denominator is missing."""
+    return _terms(x_0, Qs, Ps, prior, posteriors=lambda Q_t, q: Q_t.T * q)
+
+
+@exercise.mistake(also_first=[False, True])
+def posterior_one_step_off(x_0: int, Qs: Array, Ps: Array, prior: Array, also_first: bool) -> Array:
+    """Your posterior's factor from x_0 covers t steps. The unknown state is at t−1, so it takes
+    Q̄_{t-1}."""
+    shift = int(also_first)  # a step that changes nothing turns L_0 into a middle term
+    Qs, Ps = (np.concatenate([np.eye(len(prior))[None]] * shift + [steps]) for steps in (Qs, Ps))
+    terms = _terms(x_0, Qs, Ps, prior, posteriors=lambda Q_t, q: normalised(Q_t.T * (q @ Q_t)))
+    return terms[shift:]
+
+
+@exercise.mistake(posteriors=[lambda Q_t, q: Q_t, lambda Q_t, q: np.tile(q, (len(q), 1))])
+def not_the_posterior(
+    x_0: int, Qs: Array, Ps: Array, prior: Array, posteriors: Callable[[Array, Array], Array]
+) -> Array:
+    """You compare the model with a forward distribution. Its target is the posterior
+    q(x_{t-1} | x_t, x_0), which knows both ends."""
+    return _terms(x_0, Qs, Ps, prior, posteriors=posteriors)
+
+
+@exercise.mistake(kept=[slice(0), slice(1), slice(1, None)])
+def model_transposed(x_0: int, Qs: Array, Ps: Array, prior: Array, kept: slice) -> Array:
+    """You read a reverse matrix the wrong way round. In `Ps[t-1][j, i]` the row j is x_t, which is
+    given, and the column i is x_{t-1}, which is predicted."""
+    transposed = Ps.transpose(0, 2, 1).copy()
+    transposed[kept] = Ps[kept]
+    return dense.elbo_terms(x_0, Qs, transposed, prior)
+
+
+@exercise.mistake(
+    order=[
+        lambda Ps: Ps[::-1],
+        lambda Ps: np.roll(Ps, 1, axis=0),
+        lambda Ps: np.concatenate([Ps[:1], Ps[:-1]]),
+    ]
+)
+def model_out_of_step(x_0: int, Qs: Array, Ps: Array, prior: Array, order: Finish) -> Array:
+    """You pair a forward step with the reverse step of another time. `Qs[t-1]` and `Ps[t-1]` both
+    belong to step t."""
+    return dense.elbo_terms(x_0, Qs, order(Ps), prior)
+
+
+@exercise.mistake()
+def product_reversed(x_0: int, Qs: Array, Ps: Array, prior: Array) -> Array:
+    """Your Q̄_t multiplies the steps in the wrong order. Matrices do not commute in general, and Q_1
+    is the one next to x_0."""
+    terms = []
+    for t, (Q_t, P_t) in enumerate(zip(Qs, Ps, strict=True), start=1):
+        q_t = dense.marginal(x_0, Qs[:t][::-1])
+        posteriors = normalised(Q_t.T * dense.marginal(x_0, Qs[: t - 1][::-1]))
+        terms.append(sum(q_t[j] * dense.kl(posteriors[j], P_t[j]) for j in np.flatnonzero(q_t)))
+    return np.array([*terms, dense.kl(q_t, prior)])
+
+
+@exercise.mistake()
+def first_term_log_outside(x_0: int, Qs: Array, Ps: Array, prior: Array) -> Array:
+    """Your L_0 takes the logarithm of an average. It is the average, over x_1, of a logarithm."""
+    return _with(0, -np.log(Qs[0, x_0] @ Ps[0, :, x_0]), dense.elbo_terms(x_0, Qs, Ps, prior))
+
+
+@exercise.mistake()
+def first_term_not_averaged(x_0: int, Qs: Array, Ps: Array, prior: Array) -> Array:
+    """Your L_0 assumes that x_1 is still x_0. The first step may have changed it, so L_0 averages
+    over x_1."""
+    return _with(0, -np.log(Ps[0, x_0, x_0]), dense.elbo_terms(x_0, Qs, Ps, prior))
+
+
+@exercise.mistake()
+def first_term_sign(x_0: int, Qs: Array, Ps: Array, prior: Array) -> Array:
+    """Your L_0 has the wrong sign. It is a cost like the others: a negative log-probability."""
+    terms = dense.elbo_terms(x_0, Qs, Ps, prior)
+    return _with(0, -terms[0], terms)
+
+
+@exercise.mistake(index=[0, -1])
+def term_left_at_zero(x_0: int, Qs: Array, Ps: Array, prior: Array, index: int) -> Array:
+    """One of the two end terms is always 0 in your result. L_0 pays for the last reverse step, and
+    L_T for the gap between where the chain ends and the prior. Neither is 0 in general."""
+    return _with(index, 0, dense.elbo_terms(x_0, Qs, Ps, prior))
+
+
+@exercise.mistake(steps=[slice(-1), slice(-1, None)])
+def last_term_wrong_time(x_0: int, Qs: Array, Ps: Array, prior: Array, steps: slice) -> Array:
+    """Your L_T does not use q(x_T | x_0), the distribution after all T steps."""
+    term = dense.kl(dense.marginal(x_0, Qs[steps]), prior)
+    return _with(-1, term, dense.elbo_terms(x_0, Qs, Ps, prior))
+
+
+@exercise.mistake()
+def prior_taken_for_uniform(x_0: int, Qs: Array, Ps: Array, prior: Array) -> Array:
+    """Your L_T compares with a uniform distribution. The model starts from `prior`, whatever that
+    is."""
+    return dense.elbo_terms(x_0, Qs, Ps, normalised(np.ones_like(prior)))
+
+
+@exercise.mistake(where=[slice(None), slice(1), slice(1, None), slice(1, -1)])
+def impossible_states_counted(x_0: int, Qs: Array, Ps: Array, prior: Array, where: slice) -> Array:
+    """A state that cannot occur spoils your sum: its posterior is 0/0, or its cost is infinite, and
+    0 times that is NaN. Leave such states out before you compute anything for them."""
+    terms = dense.elbo_terms(x_0, Qs, Ps, prior)
+    spoiled = terms.copy()
+    spoiled[0] = -Qs[0, x_0] @ np.log(Ps[0, :, x_0])
+    for t in range(2, len(Qs) + 1):
+        spoiled[t - 1] *= 1 if dense.marginal(x_0, Qs[:t]).all() else np.nan
+    terms[where] = spoiled[where]
+    return terms
+
+
+@exercise.mistake(eps=_chains.TINY_EPSILONS[2:-2])
+def epsilon(x_0: int, Qs: Array, Ps: Array, prior: Array, eps: float) -> Array:
+    """You add a small constant to avoid log 0. Then an infinite term becomes a finite one that
+    depends on your constant. Handle the zeros exactly."""
+    return dense.elbo_terms(x_0, Qs, Ps + eps, prior + eps)
+
+
+@exercise.mistake()
+def not_in_nats(x_0: int, Qs: Array, Ps: Array, prior: Array) -> Array:
+    """Your terms are in bits. Losses use the natural logarithm, and become bits only when they are
+    reported."""
+    return dense.elbo_terms(x_0, Qs, Ps, prior) / np.log(2)
+
+
+@exercise.mistake()
+def signs_flipped(x_0: int, Qs: Array, Ps: Array, prior: Array) -> Array:
+    """Your terms add up to the ELBO, a lower bound on log p. The L_t are costs, and add up to its
+    negative."""
+    return -dense.elbo_terms(x_0, Qs, Ps, prior)
+
+
+@exercise.mistake()
+def terms_reversed(x_0: int, Qs: Array, Ps: Array, prior: Array) -> Array:
+    """Your terms are in reverse order. Entry 0 is L_0, and the last is L_T."""
+    return dense.elbo_terms(x_0, Qs, Ps, prior)[::-1]
+
+
+@exercise.mistake(terms=[slice(-1), slice(1, None)])
+def one_term_missing(x_0: int, Qs: Array, Ps: Array, prior: Array, terms: slice) -> Array:
+    """One of the end terms is missing. There is a term for each of the T reverse steps, and one for
+    the prior."""
+    return dense.elbo_terms(x_0, Qs, Ps, prior)[terms]
+
+
+@exercise.mistake()
+def summed(x_0: int, Qs: Array, Ps: Array, prior: Array) -> Array:
+    """You return the whole bound. Keep its T+1 terms apart."""
+    return dense.elbo_terms(x_0, Qs, Ps, prior).sum()

@@ -1,0 +1,60 @@
+"""Notebook 00: the ungraded exercise that shows how checks and hints work."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from d3pm_solutions import dense
+from d3pm_solutions.definition import Exercise, Inputs, given
+from d3pm_solutions.exercises import _chains
+from d3pm_solutions.exercises._chains import Array
+
+
+def cases(rng: np.random.Generator) -> Iterator[Inputs]:
+    for days, S in [(2, 2), (1, 3), (2, 3), (0, 4), (5, 4), (3, 5)]:
+        yield given(int(rng.integers(1, S)), _chains.matrices(rng, 1, S)[0], days)
+
+
+exercise = Exercise(
+    dense.forecast,
+    points=0,
+    cases=cases,
+    probabilities=True,
+    hints=[
+        "Start with `days = 0`. Which row of probabilities says that today's weather is certain?",
+        "One matrix product moves a row of probabilities one day ahead. Do that once for each day.",
+        "In NumPy, `@` is the matrix product and `*` is not. The row goes on the left of `Q`.",
+    ],
+)
+
+
+@exercise.mistake()
+def column_for_row(today: int, Q: Array, days: int) -> Array:
+    """You read the table the wrong way round. Today's weather picks a row of `Q`, so the
+    distribution multiplies `Q` from the left."""
+    return dense.forecast(today, Q.T, days)
+
+
+@exercise.mistake()
+def elementwise_power(today: int, Q: Array, days: int) -> Array:
+    """`**` and `*` work entry by entry. Adding up over the days in between takes a matrix
+    product."""
+    return (Q**days)[today]
+
+
+@exercise.mistake(offset=[1, -1])
+def one_day_off(today: int, Q: Array, days: int, offset: int) -> Array:
+    """Your forecast is one day off. With `days = 0` no step is taken at all."""
+    return dense.forecast(today, Q, days + offset)
+
+
+@exercise.mistake()
+def only_tomorrow(today: int, Q: Array, days: int) -> Array:
+    """You always look one day ahead, whatever `days` is."""
+    return Q[today]
+
+
+@exercise.mistake()
+def whole_matrix(today: int, Q: Array, days: int) -> Array:
+    """You returned the forecast for every possible start. Only today's is wanted."""
+    return np.linalg.matrix_power(Q, days)

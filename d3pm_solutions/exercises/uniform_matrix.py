@@ -1,0 +1,110 @@
+"""Notebook 01: one step of the uniform chain."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from d3pm_solutions import dense
+from d3pm_solutions.definition import Exercise, Inputs, given
+from d3pm_solutions.exercises import _chains
+from d3pm_solutions.exercises._chains import Array, normalised
+
+
+def cases(rng: np.random.Generator) -> Iterator[Inputs]:
+    return (given(beta, K) for beta, K in _chains.weights_and_sizes(rng))
+
+
+exercise = Exercise(
+    dense.uniform_matrix,
+    points=3,
+    cases=cases,
+    probabilities=True,
+    hints=[
+        "Write out one row for K = 3. There are two ways to end on the token that you started "
+        "with, and one way to end on each of the others.",
+        "The matrix is a weighted sum of two simpler ones: leaving the token alone, and redrawing "
+        "it. Each of those has rows that add up to 1.",
+        "`np.eye(K)` is the identity and `np.ones((K, K))` is all ones. What must you do to the "
+        "second so that each row is a distribution?",
+    ],
+)
+
+
+@exercise.mistake()
+def beta_keeps(beta: float, K: int) -> Array:
+    """The two weights have changed places. β is the chance of a redraw, so β = 0 must leave every
+    token alone."""
+    return dense.uniform_matrix(1 - beta, K)
+
+
+@exercise.mistake()
+def never_redraws_itself(beta: float, K: int) -> Array:
+    """You share β among the K−1 other tokens. The redraw is from all K, and may land on the token
+    that it replaces."""
+    return np.where(np.eye(K), 1 - beta, beta / (K - 1))
+
+
+@exercise.mistake()
+def diagonal_misses_redraw(beta: float, K: int) -> Array:
+    """Your diagonal counts only the token that was left alone. A token also stays the same when the
+    redraw lands on it."""
+    return np.where(np.eye(K), 1 - beta, beta / K)
+
+
+@exercise.mistake()
+def diagonal_only_redraw(beta: float, K: int) -> Array:
+    """Your rows hold only the redraw. The chance that the token is left alone is missing."""
+    return np.full((K, K), beta / K)
+
+
+@exercise.mistake()
+def noise_not_shared(beta: float, K: int) -> Array:
+    """Every token gets the whole of β. A redraw lands on just one of the K tokens, so they have to
+    share it."""
+    return (1 - beta) * np.eye(K) + beta
+
+
+@exercise.mistake()
+def renormalised(beta: float, K: int) -> Array:
+    """Your rows add up to 1 only because you rescaled them, and that changed the chance of a
+    redraw. The K tokens should share β from the start."""
+    return normalised(noise_not_shared(beta, K))
+
+
+@exercise.mistake(count=[lambda K: K - 1, lambda K: K + 1, lambda K: K * K])
+def wrong_share(beta: float, K: int, count: Callable[[int], int]) -> Array:
+    """You divide β by the wrong count. A redraw chooses among exactly K tokens."""
+    return (1 - beta) * np.eye(K) + beta / count(K)
+
+
+@exercise.mistake()
+def identity_not_weighted(beta: float, K: int) -> Array:
+    """Your token is left alone with probability 1, and redrawn on top of that. The two things are
+    alternatives, and their chances add up to 1."""
+    return np.eye(K) + beta / K
+
+
+@exercise.mistake()
+def noise_not_weighted(beta: float, K: int) -> Array:
+    """Your redraw does not depend on β. It happens only with probability β."""
+    return (1 - beta) * np.eye(K) + 1 / K
+
+
+@exercise.mistake()
+def identity_for_ones(beta: float, K: int) -> Array:
+    """Your noise sits on the diagonal alone, so no token ever changes. A redraw can land in any
+    column."""
+    return (1 - beta + beta / K) * np.eye(K)
+
+
+@exercise.mistake()
+def extra_state(beta: float, K: int) -> Array:
+    """Your matrix has one state too many. Only the absorbing chain has a MASK."""
+    return dense.uniform_matrix(beta, K + 1)
+
+
+@exercise.mistake()
+def square_root(beta: float, K: int) -> Array:
+    """Square roots belong to the Gaussian case, where they scale amplitudes. Here the weights are
+    probabilities."""
+    return np.sqrt(1 - beta) * np.eye(K) + np.sqrt(beta) / K
