@@ -1,0 +1,175 @@
+"""Drives a real JupyterLab in a real Chromium.
+
+    with running_lab(folder) as lab:
+        notebook = lab.open("02_closed_form.ipynb", dark=True)
+        notebook.run_all()
+        notebook.screenshot(Path("page.png"))
+
+The server listens on this machine only, behind a token, and keeps its settings in a temporary
+folder. Set CHROMIUM to a browser's path if it is neither on PATH nor Playwright's own.
+"""
+
+import json
+import os
+import secrets
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote
+
+from playwright.sync_api import Browser, Page, sync_playwright
+
+CHECKOUT = Path(__file__).parents[2]
+PATIENCE_SECONDS = 120
+
+_PANEL = "window.jupyterapp.shell.currentWidget"
+_SETTINGS = {
+    "@jupyterlab/apputils-extension:notification": {"fetchNews": "false", "checkForUpdates": False},
+    "@jupyterlab/docmanager-extension:plugin": {"autosave": False},
+    # Otherwise only the cells in view are in the page.
+    "@jupyterlab/notebook-extension:tracker": {"windowingMode": "none"},
+}
+
+
+class NoBrowser(Exception):
+    """No Chromium is installed."""
+
+
+@dataclass(frozen=True)
+class Notebook:
+    page: Page
+
+    def command(self, name, **arguments):
+        """Runs one of JupyterLab's commands, and waits for it to end."""
+        self.page.evaluate(
+            "async ([name, args]) => { await window.jupyterapp.commands.execute(name, args) }",
+            [name, arguments],
+        )
+
+    def run_all(self):
+        self.command("notebook:run-all-cells")
+        self.page.wait_for_function(
+            "!document.querySelector('.jp-Notebook').innerText.includes('Loading widget')"
+        )
+
+    def cell(self, cell_id):
+        """The locator of the cell with this id."""
+        ids = self.page.evaluate(f"{_PANEL}.content.widgets.map(cell => cell.model.id)")
+        return self.page.locator(".jp-Notebook .jp-Cell").nth(ids.index(cell_id))
+
+    def problems(self):
+        """The text of every traceback, warning, dead widget and formula that did not render."""
+        broken = "[data-mime-type='application/vnd.jupyter.stderr'], mjx-merror, .jupyter-widgets-error-widget"  # noqa: E501
+        return self.page.locator(".jp-Notebook").locator(broken).all_inner_texts()
+
+    def screenshot(self, path):
+        """The whole notebook, from its first cell to its last."""
+        cells = self.page.locator(".jp-Notebook .jp-Cell")
+        size = self.page.viewport_size
+        first, last = cells.first.bounding_box(), cells.last.bounding_box()
+        height = round(last["y"] + last["height"] - first["y"]) + 200
+        self.page.set_viewport_size({"width": size["width"], "height": height})
+        cells.first.scroll_into_view_if_needed()
+        self.page.locator(".jp-Notebook").screenshot(path=path)
+        self.page.set_viewport_size(size)
+
+    def close(self):
+        self.page.evaluate(f"{_PANEL}.sessionContext.shutdown()")
+        self.page.context.close()
+
+
+@dataclass(frozen=True)
+class Lab:
+    browser: Browser
+    url: str
+    token: str
+
+    def open(self, path, dark=False, width=1100, height=1400):
+        """Opens a notebook, by its path in the lab's folder, and waits for its kernel."""
+        page = self.browser.new_context(viewport={"width": width, "height": height}).new_page()
+        page.set_default_timeout(PATIENCE_SECONDS * 1000)
+        workspace = secrets.token_hex(4)  # a new one, so that no earlier notebook is reopened
+        page.goto(f"{self.url}lab/workspaces/{workspace}/tree/{quote(path)}?token={self.token}")
+        page.wait_for_function(
+            "window.jupyterapp?.shell.currentWidget?.sessionContext?.kernelDisplayStatus == 'idle'"
+        )
+        page.evaluate("window.jupyterapp.shell.collapseLeft()")
+        notebook = Notebook(page)
+        theme = "JupyterLab Dark" if dark else "JupyterLab Light"
+        if page.locator("body").get_attribute("data-jp-theme-name") != theme:
+            notebook.command("apputils:change-theme", theme=theme)
+            page.wait_for_selector(f"body[data-jp-theme-name='{theme}']", state="attached")
+        page.wait_for_selector("#jupyterlab-splash", state="detached")
+        return notebook
+
+
+@contextmanager
+def running_lab(folder):
+    """JupyterLab, serving `folder`. Its kernels can import the checkout."""
+    with ExitStack() as stack:
+        chromium = stack.enter_context(sync_playwright()).chromium
+        browser = chromium.launch(executable_path=_find_chromium(chromium.executable_path))
+        stack.callback(browser.close)
+        home = Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
+        token = secrets.token_hex(16)
+        url = stack.enter_context(_server(folder, home, token))
+        yield Lab(browser, url, token)
+
+
+def _find_chromium(playwrights_own):
+    names = [os.environ.get("CHROMIUM"), "chromium", "chromium-browser", "google-chrome"]
+    for name in filter(None, [*names, playwrights_own]):
+        if path := shutil.which(name):
+            return path
+    raise NoBrowser("no Chromium found: install it, or run `playwright install chromium`")
+
+
+@contextmanager
+def _server(folder, home, token):
+    for plugin, values in _SETTINGS.items():
+        file = home / "settings" / f"{plugin.replace(':', '/')}.jupyterlab-settings"
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(json.dumps(values), encoding="utf-8")
+    environment = os.environ | {
+        "IPYTHONDIR": str(home / "ipython"),
+        "JUPYTERLAB_SETTINGS_DIR": str(home / "settings"),
+        "JUPYTERLAB_WORKSPACES_DIR": str(home / "workspaces"),
+        "JUPYTER_CONFIG_DIR": str(home / "config"),
+        "JUPYTER_DATA_DIR": str(home / "data"),
+        "JUPYTER_RUNTIME_DIR": str(home / "runtime"),
+        "JUPYTER_TOKEN": token,
+        "PYTHONPATH": str(CHECKOUT),
+    }
+    command = [sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root"]
+    command += ["--ip=127.0.0.1", "--port=0", "--LabApp.expose_app_in_browser=True"]
+    command += ["--LabApp.extension_manager=readonly"]  # the default one asks the internet
+    log = home / "server.log"
+    with log.open("wb") as output:
+        server = subprocess.Popen(
+            command, cwd=folder, env=environment, stdout=output, stderr=output
+        )
+    try:
+        yield _wait_for_url(server, home / "runtime", log)
+    finally:
+        server.terminate()
+        try:
+            server.wait(20)
+        except subprocess.TimeoutExpired:
+            server.kill()
+            server.wait()
+
+
+def _wait_for_url(server, runtime, log):
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while server.poll() is None and time.monotonic() < deadline:
+        # The server writes its HTML page once the JSON file beside it is complete.
+        if any(runtime.glob("jpserver-*-open.html")):
+            info = next(runtime.glob("jpserver-*.json"))
+            return json.loads(info.read_text(encoding="utf-8"))["url"]
+        time.sleep(0.1)
+    raise RuntimeError(f"JupyterLab did not start:\n{log.read_text(encoding='utf-8')}")
