@@ -1,4 +1,15 @@
-"""nbgrader reads this file when it runs in this folder."""
+"""nbgrader and `d3pm` read this file when they run in this folder."""
+
+from d3pm_solutions import publishing
 
 c = get_config()  # noqa: F821
 c.CourseDirectory.course_id = "d3pm"
+
+# The language of release/d3pm, which nbgrader's exchange hands out.
+c.StudentEdition.language = "en"
+
+# If this course is public on GitHub, put its address here and run `d3pm release`. Each notebook
+# then gets an "Open in Colab" link, and fetches the kit from there.
+c.StudentEdition.repository_url = ""
+
+publishing.configure(c)

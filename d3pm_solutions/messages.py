@@ -11,7 +11,10 @@ from d3pm_solutions import material
 @cache
 def catalogue(language: str) -> dict[str, str]:
     """Every finished translation in a language's `messages.po`, keyed by the English."""
-    with (material.ROOT / "translations" / language / "messages.po").open("rb") as file:
+    path = material.ROOT / "translations" / language / "messages.po"
+    if not path.exists():
+        return {}
+    with path.open(encoding="utf-8-sig") as file:
         return {
             str(m.id): str(m.string) for m in read_po(file) if m.id and m.string and not m.fuzzy
         }

@@ -7,7 +7,7 @@ import typer
 
 from course.errors import InputError
 
-_COMMANDS = "learn check solution init release handout grade sample_class train sample"
+_COMMANDS = "learn check solution init release translate handout grade sample_class train sample"
 
 
 def main() -> None:

@@ -1,0 +1,33 @@
+"""`d3pm release`: source/ → release/."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+_SHOWN = 20
+
+
+def release(
+    check: Annotated[
+        bool, typer.Option("--check", help="Change nothing, and fail if anything has drifted.")
+    ] = False,
+) -> None:
+    """Write release/ from the masters and translations in this folder."""
+    from d3pm_solutions.publishing import release as publishing
+    from d3pm_solutions.publishing.editions import Course
+
+    report = publishing.release(Course.at(Path.cwd()), check)
+    for path in report.drifted:
+        done = "has drifted" if check else "written" if path.exists() else "removed"
+        typer.echo(f"{path.resolve().relative_to(Path.cwd().resolve()).as_posix()}: {done}")
+    for line in report.untranslated if check else report.untranslated[:_SHOWN]:
+        typer.echo(line, err=True)
+    if report.untranslated[_SHOWN:] and not check:
+        typer.echo("… and more; `d3pm release --check` lists them all", err=True)
+    for language in report.held_back:
+        typer.echo(f"The {language} edition stays as it was until it is translated.", err=True)
+    if check and (report.drifted or report.untranslated):
+        raise typer.Exit(1)
+    if not (report.drifted or report.untranslated):
+        typer.echo("The release is up to date.")

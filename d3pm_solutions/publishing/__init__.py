@@ -1,0 +1,17 @@
+"""From the masters to what learners receive: editions, handouts and the kit's stored numbers."""
+
+from traitlets.config import Config
+
+
+def configure(c: Config) -> None:
+    """Makes `nbgrader generate_assignment` write the same notebooks as `d3pm release`."""
+    from nbgrader.converters import GenerateAssignment
+
+    from d3pm_solutions.publishing.student_edition import StudentEdition
+
+    c.GenerateAssignment.preprocessors = [
+        *GenerateAssignment.preprocessors.default(),
+        StudentEdition,
+    ]
+    # release/ is committed, and nbgrader would otherwise skip it and leave the gradebook empty.
+    c.GenerateAssignment.force = True

@@ -1,0 +1,98 @@
+"""Finds every message that a learner may read, and keeps each language's messages.po in step."""
+
+import io
+import re
+from pathlib import Path
+
+from babel.messages import Catalog
+from babel.messages.extract import extract_from_dir
+from babel.messages.pofile import PoFileError, read_po, write_po
+
+from course import quizzes
+from course.errors import InputError
+from course.markup import FORMULA
+from d3pm_solutions import exercises, material
+from d3pm_solutions.definition import Quiz
+from d3pm_solutions.publishing.files import read_text, write
+
+FILE = "messages.po"
+_METHODS = [("**.py", "python"), ("**.j2", "jinja2.ext:babel_extract")]
+_OPTIONS = {"**.j2": {"silent": "false"}}
+
+
+def kit_messages() -> dict[str, str]:
+    """The messages that ship in the kit, each with where it comes from."""
+    found = _marked("course")
+    for name, quiz in quizzes.load().items():
+        texts = [quiz.question, *(text for o in quiz.options for text in (o.text, o.why))]
+        found |= dict.fromkeys(texts, f"quiz/{name}")
+    for name in exercises.names():
+        if not isinstance(exercise := exercises.load(name), Quiz):
+            texts = [*exercise.hints, *(mistake.explanation for mistake in exercise.mistakes)]
+            found |= dict.fromkeys(texts, f"exercise/{name}")
+    return found
+
+
+def all_messages() -> dict[str, str]:
+    """The kit's messages and the grader's, which include why a graded quiz's option is wrong."""
+    found = kit_messages() | _marked("d3pm_solutions")
+    for name in exercises.names():
+        if isinstance(quiz := exercises.load(name), Quiz):
+            found |= {why: f"exercise/{name}" for _id, why in quiz.wrong.values()}
+    return found
+
+
+def problems(language: str) -> list[str]:
+    """One line for each message whose translation is missing, stale, orphaned or malformed."""
+    wanted, found = all_messages(), []
+    entries = {str(entry.id): entry for entry in _read(_path(language)) if entry.id}
+    for english in wanted | entries:
+        entry = entries.get(english)
+        if english not in wanted:
+            fault = "orphaned"
+        elif entry is None or not entry.string:
+            fault = "missing"
+        elif entry.fuzzy:
+            fault = "stale (fuzzy)"
+        elif _fields(english) != _fields(str(entry.string)):
+            fault = "translated with other {fields} than the English"
+        else:
+            continue
+        found.append(f"translations/{language}/{FILE}: {english[:60]!r} is {fault}")
+    return found
+
+
+def update(language: str) -> None:
+    """Adds new messages, drops unused ones, and marks those whose English changed as fuzzy."""
+    template = Catalog()
+    for english, origin in all_messages().items():
+        template.add(english, locations=[(origin, 0)])
+    catalog = _read(_path(language))
+    catalog.update(template, update_creation_date=False)
+    for entry in catalog:
+        entry.flags &= {"fuzzy"}  # Babel takes any % sign or brace for a format field
+    buffer = io.BytesIO()
+    write_po(buffer, catalog, width=100, omit_header=True, ignore_obsolete=True)
+    header = b'msgid ""\nmsgstr "Content-Type: text/plain; charset=UTF-8\\n"\n\n'
+    write(_path(language), header + buffer.getvalue().rstrip() + b"\n")
+
+
+def _path(language: str) -> Path:
+    return material.ROOT / "translations" / language / FILE
+
+
+def _read(path: Path) -> Catalog:
+    try:
+        return read_po(io.StringIO(read_text(path) if path.exists() else ""), abort_invalid=True)
+    except PoFileError as error:
+        raise InputError(f"{path}: {error}") from error
+
+
+def _marked(package: str) -> dict[str, str]:
+    hits = extract_from_dir(material.ROOT / package, _METHODS, _OPTIONS, directory_filter=bool)
+    return {str(text): f"{package}/{Path(file).as_posix()}" for file, _line, text, *_rest in hits}
+
+
+def _fields(text: str) -> set[str]:
+    """The names that `str.format` fills in. Braces in a formula or a subscript are not fields."""
+    return set(re.findall(r"(?<!_)\{([a-zA-Z_]\w*)[:!}]", FORMULA.sub("", text)))

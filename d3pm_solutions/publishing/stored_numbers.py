@@ -1,0 +1,119 @@
+"""Computes course/generated/: what lets the kit check, diagnose and translate with no answer."""
+
+import json
+import math
+import re
+from dataclasses import replace
+from typing import Any
+
+from latex2mathml.converter import convert
+
+from course.checking import wire
+from course.checking.calling import Outcome
+from course.checking.suite import Case
+from course.markup import FORMULA
+from d3pm_solutions import exercises, material, messages
+from d3pm_solutions.definition import Quiz
+from d3pm_solutions.publishing import catalogue
+from d3pm_solutions.publishing.files import read_notebook
+
+VISIBLE_SEED = 2**40  # hidden seeds have 32 bits, so no hidden check repeats the visible cases
+
+
+def generate(languages: list[str]) -> dict[str, bytes]:
+    """The folder's files, by their paths within it."""
+    english = list(catalogue.kit_messages())
+    files: dict[str, Any] = {f"checks/{name}": _check(name) for name in exercises.names()}
+    files["notebooks"] = _notebooks()
+    texts = english
+    for language in languages:
+        known = messages.catalogue(language)
+        files[f"messages/{language}"] = {text: known[text] for text in english if text in known}
+        texts = [*texts, *files[f"messages/{language}"].values()]
+    formulas = sorted({formula for text in texts for formula in FORMULA.findall(text)})
+    files["formulas"] = {formula: _mathml(formula) for formula in formulas}
+    return {f"{name}.json": _dump(content) for name, content in files.items()}
+
+
+def equivalent(old: bytes, new: bytes) -> bool:
+    """Whether two of these files differ by no more than rounding does between machines."""
+    try:
+        return old == new or _close(json.loads(old), json.loads(new))
+    except ValueError:
+        return False
+
+
+def _check(name: str) -> dict[str, Any]:
+    exercise = exercises.load(name)
+    if isinstance(exercise, Quiz):
+        return {"options": exercise.options, "hints": []}
+    suite = exercise.suite(VISIBLE_SEED)
+    return {
+        "hints": list(exercise.hints),
+        "probabilities": suite.probabilities,
+        "atol": suite.atol,
+        "cases": [wire.encode(case) for case in suite.cases],
+        "mistakes": [
+            {
+                "id": mistake.id,
+                "explanation": mistake.explanation,
+                "couples": mistake.couples,
+                "outcomes": [
+                    wire.encode(_bare(case, mistake.on_case(index)))
+                    for index, case in enumerate(suite.cases)
+                ],
+            }
+            for mistake in suite.mistakes
+        ],
+    }
+
+
+def _bare(case: Case, outcome: Outcome) -> Outcome:
+    """Only what a diagnosis compares. An error's text would quote a nearly right line of code."""
+    text = outcome.text.partition(":")[0] if outcome.kind == "error" else outcome.text
+    limit = case.max_elements
+    largest = limit + 1 if limit is not None and outcome.largest > limit else 0
+    return replace(outcome, text=text, printed="", called=(), largest=largest)
+
+
+def _notebooks() -> dict[str, dict[str, float]]:
+    """The marks of each master's answers, in their order."""
+    notebooks = {}
+    for master in material.masters():
+        cells = [cell.metadata.get("nbgrader", {}) for cell in read_notebook(master).cells]
+        points = {cell["grade_id"]: cell["points"] for cell in cells if cell.get("grade")}
+        answers = [cell["grade_id"] for cell in cells if cell.get("solution")]
+        notebooks[master.stem] = {a: points.get(a, points.get(f"test_{a}", 0)) for a in answers}
+    return notebooks
+
+
+def _mathml(formula: str) -> str:
+    # Browsers ignore `mathvariant="double-struck"`, but have the character itself.
+    mathml = convert(re.sub(r"\\mathbb\s*(\{1\}|1)", "{𝟙}", formula))
+    return mathml.replace(' xmlns="http://www.w3.org/1998/Math/MathML"', "")
+
+
+def _dump(content: dict[str, Any]) -> bytes:
+    """JSON with a line for each entry or list item, and 10 significant digits."""
+
+    def line(item: Any) -> str:
+        rounded = json.loads(json.dumps(item), parse_float=lambda x: float(f"{float(x):.10g}"))
+        return json.dumps(rounded, ensure_ascii=False, separators=(",", ":"))
+
+    def entry(value: Any) -> str:
+        if isinstance(value, list) and value:
+            return "[\n" + ",\n".join(map(line, value)) + "\n]"
+        return line(value)
+
+    entries = ",\n".join(f"{line(key)}: {entry(value)}" for key, value in content.items())
+    return f"{{\n{entries}\n}}\n".encode()
+
+
+def _close(a: Any, b: Any) -> bool:
+    if isinstance(a, dict) and isinstance(b, dict):
+        return list(a) == list(b) and all(_close(a[key], b[key]) for key in a)
+    if isinstance(a, list) and isinstance(b, list):
+        return len(a) == len(b) and all(map(_close, a, b))
+    if isinstance(a, float) and isinstance(b, float):
+        return math.isclose(a, b, rel_tol=1e-5, abs_tol=1e-6) or (math.isnan(a) and math.isnan(b))
+    return bool(a == b)
