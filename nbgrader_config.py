@@ -1,6 +1,6 @@
 """nbgrader and `d3pm` read this file when they run in this folder."""
 
-from d3pm_solutions import publishing
+from d3pm_solutions import grading, publishing
 
 c = get_config()  # noqa: F821
 c.CourseDirectory.course_id = "d3pm"
@@ -13,3 +13,7 @@ c.StudentEdition.language = "en"
 c.StudentEdition.repository_url = ""
 
 publishing.configure(c)
+
+# `nbgrader autograde` and the formgrader grade the assignment d3pm as `d3pm grade` does. Without
+# this line they use nbgrader's stock preprocessors, with no repairs and no sandbox.
+grading.configure(c)

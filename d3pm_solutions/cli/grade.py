@@ -1,0 +1,39 @@
+import io
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+
+def grade(
+    submissions: Annotated[
+        Path | None,
+        Argument(help="A zip or a folder. Leave it out to regrade what has been collected."),
+    ] = None,
+    course: Annotated[Path, Option(help="The course directory, from `d3pm init`.")] = Path(),
+    jobs: Annotated[int | None, Option(min=1, help="Workers. By default, one a core.")] = None,
+    roster: Annotated[Path | None, Option(help="A CSV of ids, student numbers and names.")] = None,
+    due: Annotated[str | None, Option(help="With its zone: '2027-03-01 23:59 +08:00'.")] = None,
+    late_penalty: Annotated[
+        float | None, Option(min=0, max=100, help="Per cent off for each day late, or part of one.")
+    ] = None,
+    seconds: Annotated[
+        float | None, Option(min=1, max=3600, help="Time limit of one call; 10 at first.")
+    ] = None,
+    memory: Annotated[
+        int | None, Option(min=256, help="A student's memory limit in MB; 2048 at first.")
+    ] = None,
+    force: Annotated[bool, Option("--force", help="Regrade unchanged work too.")] = False,
+) -> None:
+    """Grade a class: gradebook, grades.csv, feedback pages and a class report.
+
+    The course remembers the roster, the due date, the late penalty and the limits.
+    """
+    from d3pm_solutions.grading.classroom import Options, grade_class
+
+    options = Options(jobs, roster, due, late_penalty, seconds, memory, force)
+    summary = grade_class(submissions, course, options)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a file's name may be beyond a Windows pipe
+    print(summary)

@@ -1,0 +1,16 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+
+def sample_class(
+    file: Annotated[Path, Argument(help="The zip to write.")] = Path("sample-class.zip"),
+    students: Annotated[int, Option(min=1, max=2000, help="The kinds of work then repeat.")] = 12,
+) -> None:
+    """Make a synthetic class of right, mistaken and damaged work, to try `d3pm grade` on."""
+    from d3pm_solutions.grading.synthetic import write_class
+
+    for line in write_class(file, students):
+        print(line)
+    print(f"Wrote {file}. It holds right answers, so keep it from students.")

@@ -1,0 +1,11 @@
+"""Grading: `intake` finds the work, `repair` reads it, `isolation` runs it, `reports` tell of it."""
+
+from typing import Any
+
+
+def configure(c: Any) -> None:
+    """Called from `nbgrader_config.py`, so that plain nbgrader grades as `d3pm grade` does."""
+    from d3pm_solutions.grading.records.times import mend_nbgrader
+
+    c.Autograde.exporter_class = "d3pm_solutions.grading.nbgrader_plugin.Autograder"
+    mend_nbgrader()

@@ -1,0 +1,1 @@
+"""From a download to the notebooks of each student."""

@@ -1,0 +1,143 @@
+"""Lists the files of a folder or a zip in the same way, within limits, without changing them."""
+
+import io
+import lzma
+import os
+import re
+import struct
+import unicodedata
+import zipfile
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path, PurePosixPath
+
+from course.errors import InputError
+
+MB = 1024 * 1024
+MAX_FILES = 50_000
+MAX_FILE_BYTES = 200 * MB
+MAX_ZIP_BYTES = 4096 * MB
+MAX_FOLDER_DEPTH = 30
+
+_LITTER = {"__macosx", "__pycache__", "site-packages", "node_modules", "thumbs.db", "desktop.ini"}
+_LITTER |= {".ipynb_checkpoints", ".virtual_documents", ".ds_store", ".git", ".venv", ".trash"}
+_UTF8_NAME, _UNICODE_PATH_FIELD = 0x800, 0x7075
+_DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, NotImplementedError)
+
+
+@dataclass(frozen=True)
+class File:
+    """`read` raises InputError, with the cause, if the file cannot be read."""
+
+    path: PurePosixPath
+    size: int
+    read: Callable[[], bytes]
+
+
+def is_litter(name: str) -> bool:
+    """Whether a file or folder of this name was left by a tool, and is nobody's work."""
+    return name.lower() in _LITTER or name.startswith(("._", ".~"))
+
+
+def in_folder(folder: Path) -> list[File]:
+    """Every file below `folder`. Links are listed, and refuse to be read."""
+    found: list[File] = []
+
+    def visit(directory: Path, inside: PurePosixPath) -> None:
+        for entry in sorted(os.scandir(directory), key=lambda entry: entry.name):
+            path = inside / _decoded(os.fsencode(entry.name))
+            if is_litter(entry.name):
+                continue
+            if len(found) >= MAX_FILES or len(path.parts) > MAX_FOLDER_DEPTH:
+                raise InputError(
+                    f"{folder} holds more than {MAX_FILES:,} files, "
+                    f"or folders more than {MAX_FOLDER_DEPTH} deep"
+                )
+            if entry.is_dir(follow_symlinks=False) and os.access(entry, os.R_OK):
+                visit(Path(entry), path)
+            else:
+                size = entry.stat(follow_symlinks=False).st_size
+                found.append(File(path, size, partial(read_from_disk, Path(entry))))
+
+    visit(folder, PurePosixPath())
+    return found
+
+
+def read_from_disk(path: Path) -> bytes:
+    if path.is_symlink() or not path.is_file():
+        raise InputError("it is a link or a special file, which is never followed")
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise InputError(f"it is larger than the limit of {MAX_FILE_BYTES // MB} MB")
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(error.strerror) from error
+
+
+def in_zip(source: Path | bytes, max_bytes: int = MAX_ZIP_BYTES) -> list[File]:
+    """Every file in a zip. The limits are checked on its directory, before anything is unpacked."""
+    try:
+        archive = zipfile.ZipFile(source if isinstance(source, Path) else io.BytesIO(source))
+    except (*_DAMAGE, ValueError) as error:
+        raise InputError(f"it is not a zip, or the zip is damaged ({error})") from error
+    members = archive.infolist()
+    if len(members) > MAX_FILES:
+        raise InputError(f"it holds {len(members):,} files, and the limit is {MAX_FILES:,}")
+    found = []
+    for member in members:
+        name = _name_of(member).replace("\\", "/")
+        path = PurePosixPath(name)
+        if path.is_absolute() or ".." in path.parts or re.match(r"[A-Za-z]:/", name):
+            raise InputError(f"the path {name!r} leaves the zip's folder")
+        if name.endswith("/") or not path.parts or any(map(is_litter, path.parts)):
+            continue
+        if len(path.parts) > MAX_FOLDER_DEPTH:
+            raise InputError(f"its folders are nested past the limit of {MAX_FOLDER_DEPTH}")
+        if member.file_size > MAX_FILE_BYTES:
+            raise InputError(
+                f"{name!r} unpacks to {member.file_size // MB:,} MB, "
+                f"and the limit for one file is {MAX_FILE_BYTES // MB} MB"
+            )
+        found.append(File(path, member.file_size, partial(_unpack, archive, member)))
+    if (total := sum(file.size for file in found)) > max_bytes:
+        raise InputError(
+            f"it unpacks to {total // MB:,} MB, and the limit is {max_bytes // MB:,} MB"
+        )
+    return found
+
+
+def _unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
+    if member.flag_bits & 1:
+        raise InputError("it is protected by a password")
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        # zipfile inflates these without a bound, so their stated size would limit nothing.
+        raise InputError("it is packed by a method other than a zip's usual one, Deflate")
+    try:
+        with archive.open(member) as packed:
+            return packed.read(member.file_size + 1)
+    except (*_DAMAGE, ValueError) as error:
+        raise InputError(f"it is damaged inside the zip ({error})") from error
+
+
+def _name_of(member: zipfile.ZipInfo) -> str:
+    if member.flag_bits & _UTF8_NAME:
+        return unicodedata.normalize("NFC", member.orig_filename)
+    extra = member.extra
+    while len(extra) >= 4:
+        field, size = struct.unpack("<HH", extra[:4])
+        if field == _UNICODE_PATH_FIELD:
+            return _decoded(extra[9 : 4 + size])
+        extra = extra[4 + size :]
+    return _decoded(member.orig_filename.encode("cp437"))
+
+
+def _decoded(name: bytes) -> str:
+    """macOS writes UTF-8 without saying so, and Windows writes its own code page."""
+    for encoding in ("utf-8", "cp950", "gbk"):
+        try:
+            return unicodedata.normalize("NFC", name.decode(encoding))
+        except UnicodeDecodeError:
+            continue
+    return name.decode("cp437")

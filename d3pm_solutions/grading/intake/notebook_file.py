@@ -1,0 +1,98 @@
+"""Reads a notebook as leniently as its cells allow.
+
+nbformat refuses what Colab and other editors save (no ids, stray keys, widgets with no state), and
+grading needs only each cell's type, text and identity.
+"""
+
+import json
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from course.errors import InputError
+from d3pm_solutions.grading.intake.text import decode
+
+MAX_CELLS = 2000
+MAX_TEXT = 20_000_000
+
+_OPENING = re.compile(rb'[^{]{0,8}\{\s*"(cells|nbformat|nbformat_minor|metadata|worksheets)"')
+_LANGUAGE = re.compile(r"""use_language\(\s*["']([\w-]{1,20})["']""")
+
+
+@dataclass(frozen=True)
+class Cell:
+    is_code: bool
+    source: str
+    ids: tuple[str, ...] = ()
+    grade_id: str = ""
+
+    @property
+    def is_setup(self) -> bool:
+        """The set-up cell is ours, can hold a large zip, and is never run."""
+        titled = re.match(r"# ?@title", self.source) and _LANGUAGE.search(self.source)
+        return self.is_code and ("setup" in self.ids or bool(titled))
+
+
+@dataclass(frozen=True)
+class Notebook:
+    path: str
+    cells: tuple[Cell, ...]
+    claims_to_be: str = ""
+    language: str = ""
+
+
+def looks_like_notebook(data: bytes) -> bool:
+    """Whether a file starts as notebooks do, in any encoding, even if the rest is lost."""
+    head = data[:2000].replace(b"\0", b"")
+    opening = _OPENING.match(head)
+    return bool(opening) and (b'"cell_type"' in head or b'"nbformat"' in data.replace(b"\0", b""))
+
+
+def read(path: str, data: bytes) -> Notebook:
+    """Raises InputError, with the cause, if `data` is no notebook."""
+    if not data.strip():
+        raise InputError("the file is empty")
+    try:
+        try:
+            content = json.loads(data, strict=False)
+        except UnicodeDecodeError:
+            content = json.loads(decode(data), strict=False)
+    except (ValueError, RecursionError) as error:
+        raise InputError(
+            f"it is not valid JSON, so it is damaged or no notebook ({error})"
+        ) from error
+    cells = _part(content, "cells")
+    if not isinstance(cells, list):
+        raise InputError("it has no list of cells")
+    if len(cells) > MAX_CELLS:
+        raise InputError(f"it has {len(cells):,} cells, and the limit is {MAX_CELLS:,}")
+    kept = tuple(_cell(cell) for cell in cells if isinstance(cell, dict))
+    if sum(len(cell.source) for cell in kept) > MAX_TEXT:
+        raise InputError(f"its cells hold more than the limit of {MAX_TEXT:,} characters")
+    ours = _part(content, "metadata", "d3pm")
+    spoken = (found[1] for c in kept if c.is_setup and (found := _LANGUAGE.search(c.source)))
+    language = _text(_part(ours, "language")) or next(spoken, "")
+    return Notebook(path, kept, _text(_part(ours, "notebook")), language)
+
+
+def _cell(cell: dict[str, Any]) -> Cell:
+    ids = (_text(cell.get("id")), _text(_part(cell, "metadata", "id")))
+    return Cell(
+        is_code=cell.get("cell_type") == "code",
+        source=re.sub(r"\r\n?", "\n", _text(cell.get("source"))),
+        ids=tuple(filter(None, ids)),
+        grade_id=_text(_part(cell, "metadata", "nbgrader", "grade_id")),
+    )
+
+
+def _part(value: Any, *keys: str) -> Any:
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, list):
+        value = "".join(line for line in value if isinstance(line, str))
+    # JSON can hold half a surrogate pair, which no file can be written with.
+    return value.encode("utf-8", "replace").decode("utf-8") if isinstance(value, str) else ""

@@ -1,0 +1,1 @@
+"""The grader's side of the process in which a student's code runs."""

@@ -1,0 +1,134 @@
+"""Marks one copy of one notebook, trying a second reading where the student left two."""
+
+import re
+from dataclasses import dataclass, replace
+
+from d3pm_solutions.grading.isolation.launchers import Launcher
+from d3pm_solutions.grading.isolation.limits import Limits
+from d3pm_solutions.grading.masters import MasterCell
+from d3pm_solutions.grading.repair.cell_syntax import written_module
+from d3pm_solutions.grading.repair.programs import program
+from d3pm_solutions.grading.repair.timeline import Timeline, subjects
+from d3pm_solutions.grading.repair.written import written_answer
+from d3pm_solutions.grading.results import Mark, Note
+from d3pm_solutions.grading.testing import SOLUTIONS, run_test, unattempted
+from d3pm_solutions.grading.workbench import Workbench
+
+MAX_SHOWN = 20_000  # characters of one answer
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """What is the same for every student."""
+
+    launcher: Launcher
+    limits: Limits
+    seed: int
+
+
+@dataclass(frozen=True)
+class Marked:
+    marks: list[Mark]
+    notes: list[Note]
+    counted: dict[str, int]  # for each answer, the cell that was marked
+
+
+def mark_notebook(timeline: Timeline, modules: dict[str, str], conditions: Conditions) -> Marked:
+    """`modules` are the student's own `.py` files, which their notebook may import."""
+    counted = {name: found.at for name, found in timeline.definitions.items()}
+    marks, notes = [], _how_found(timeline)
+    modules = _imported(timeline, modules)
+    own_code = [step.statement.form for step in timeline.steps if step.own]
+    if any(SOLUTIONS in text for text in (*own_code, *modules.values())):
+        notes.append(Note("review", f"its code refers to the solution package, {SOLUTIONS}"))
+    files = {f"{name}.py": text.encode() for name, text in modules.items()} | timeline.master.files
+    torch = any("torch" in step.statement.modules for step in timeline.steps)
+    bench = Workbench(conditions.launcher, conditions.limits, conditions.seed, torch, files)
+    try:
+        for cell in timeline.master.graded:
+            if cell.role == "test":
+                mark, found = _test(bench, timeline, cell, counted, conditions)
+            else:
+                mark, found = _for_a_person(timeline, cell)
+            marks.append(mark)
+            notes += found
+    finally:
+        bench.close()
+    return Marked(marks, list(dict.fromkeys(notes)), counted)
+
+
+def _test(
+    bench: Workbench,
+    timeline: Timeline,
+    test: MasterCell,
+    counted: dict[str, int],
+    conditions: Conditions,
+) -> tuple[Mark, list[Note]]:
+    """If the second reading of the notebook is the one that is marked, `counted` is updated."""
+    about = subjects(test, timeline.master)
+    homes = [at for name in about for at in timeline.places_of(timeline.master.answers[name])]
+    tried = [s for at in homes for s in timeline.cells[at].own_statements if not s.blank]
+    answered = any(name in counted for name in about)
+    if not timeline.cells or (
+        about and not answered and all(s.kind in ("import", "display") for s in tried)
+    ):
+        return unattempted(timeline.master, test), []
+
+    first = program(timeline, test, counted, whole=False)
+    mark, notes = run_test(bench, timeline, test, first, conditions.limits, conditions.seed)
+    if about and not answered and any(statement.kind == "function" for statement in tried):
+        notes.append(Note("review", f"{test.name}: its cell defines a function of another name"))
+
+    definitions = timeline.definitions
+    rivals = {n: at for n in about if n in definitions and (at := definitions[n].rival) is not None}
+    second = program(timeline, test, counted | rivals, whole=True)
+    if second.steps != first.steps and (rivals or mark.points < mark.max):
+        other, more = run_test(bench, timeline, test, second, conditions.limits, conditions.seed)
+        if other.points != mark.points:
+            doubt = (
+                f"{test.name} or its helper is defined twice, and the two earn {mark.points:g} and "
+                f"{other.points:g}. The higher was given"
+            )
+            if other.points > mark.points:
+                mark, notes = other, more
+                counted |= rivals
+            notes.append(Note("review", doubt))
+    shown = sorted({counted[name] for name in about if name in counted}) or homes[-1:]
+    answer = "\n\n".join(timeline.cells[at].cell.source for at in shown)
+    return replace(mark, answer=answer[:MAX_SHOWN]), notes
+
+
+def _for_a_person(timeline: Timeline, cell: MasterCell) -> tuple[Mark, list[Note]]:
+    text, notes = written_answer(timeline, cell) if cell.role == "written" else ("", [])
+    waits = bool(text or notes) or (cell.role == "task" and bool(timeline.cells))
+    status = "written" if waits else "unattempted"
+    master = timeline.master.name
+    return Mark(
+        master, cell.grade_id, cell.name, False, 0, cell.points, status, answer=text[:MAX_SHOWN]
+    ), notes
+
+
+def _how_found(timeline: Timeline) -> list[Note]:
+    notes = []
+    for name, found in timeline.definitions.items():
+        if timeline.cells[found.at].original is not timeline.master.answers[name]:
+            notes.append(Note("repaired", f"{name} was found by its name, in cell {found.at + 1}"))
+        elif len(found.versions) > 1:
+            count = len(found.versions)
+            notes.append(
+                Note("repaired", f"{name} is defined {count} times; cell {found.at + 1} counts")
+            )
+    return notes
+
+
+def _imported(timeline: Timeline, modules: dict[str, str]) -> dict[str, str]:
+    """Those of the student's modules that the notebook imports, directly or through another."""
+    written = (written_module(cell.cell.source) for cell in timeline.cells if cell.cell.is_code)
+    modules = modules | dict(filter(None, written))
+    wanted = [name for step in timeline.steps for name in step.statement.modules]
+    found: dict[str, str] = {}
+    while wanted:
+        if (name := wanted.pop()) in modules and name not in found:
+            found[name] = modules[name]
+            wanted += re.findall(r"(?m)^[ \t]*(?:from|import) +(\w+)", modules[name])
+    return found

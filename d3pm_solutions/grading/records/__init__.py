@@ -1,0 +1,1 @@
+"""What a course directory keeps: submitted work, results, and nbgrader's gradebook."""

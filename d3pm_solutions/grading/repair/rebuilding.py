@@ -1,0 +1,112 @@
+"""Writes the notebook that the formgrader shows: the master, the student's cells, and the verdicts.
+
+It holds no hidden test, no solution and none of the student's saved output, so that
+`nbgrader generate_feedback` can hand all of it back.
+"""
+
+import json
+import re
+from typing import Any
+
+from course.language import ENGLISH
+from d3pm_solutions.grading.masters import MasterCell
+from d3pm_solutions.grading.repair.timeline import Timeline
+from d3pm_solutions.grading.results import Mark
+
+MAX_CELL_SHOWN = 20_000
+MAX_ADDED_SHOWN = 300_000
+
+# A space ends a tag, a link or an image in Markdown, and changes nothing in a formula.
+_ACTIVE = re.compile(
+    r"(?<=<)(?=[A-Za-z/!?])|(?<=\])(?=[(:])|(?<=\\)(?=href|require|style|class|cssId|unicode)"
+)
+
+
+def rebuild(timeline: Timeline, marks: list[Mark], counted: dict[str, int], language: str) -> str:
+    master, by_cell = timeline.master, {mark.cell: mark for mark in marks}
+    shown = {cell.id: _shown_at(timeline, cell, counted) for cell in master.cells}
+    added, cells = _added(timeline, set(shown.values())), []
+    cells += added.get("", [])
+    for original in master.cells:
+        mark, at = by_cell.get(original.grade_id), shown[original.id]
+        source = original.released
+        if original.role == "written" and mark and mark.answer:
+            source = mark.answer if original.is_code else _as_text(mark.answer)
+        elif at is not None:
+            source = timeline.cells[at].cell.source[:MAX_CELL_SHOWN]
+        elif original.role == "prose" and language != ENGLISH:
+            source = master.translations.get(language, {}).get(original.id, source)
+        cell = _cell(original.id, original.is_code, source)
+        if original.nbgrader:
+            cell["metadata"]["nbgrader"] = original.nbgrader
+        if mark and mark.automatic:
+            cell["outputs"] = _outputs(mark)
+        cells += [cell, *added.get(original.id, [])]
+    metadata = {"kernelspec": master.kernelspec} if master.kernelspec else {}
+    metadata |= {
+        "language_info": {"name": "python"},
+        "d3pm": {"format": 1, "notebook": master.name, "language": language},
+    }
+    notebook = {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
+    return json.dumps(notebook, ensure_ascii=False)
+
+
+def _shown_at(timeline: Timeline, original: MasterCell, counted: dict[str, int]) -> int | None:
+    """The student's cell that takes the place of one of the master's."""
+    if original.role not in ("answer", "demonstration"):
+        return None
+    places = [counted[name] for name in original.answers if name in counted]
+    places = places or [
+        at for at in timeline.places_of(original) if timeline.cells[at].cell.is_code
+    ]
+    return max(places, default=None)
+
+
+def _added(timeline: Timeline, placed: set[int | None]) -> dict[str, list[dict[str, Any]]]:
+    """The student's other cells, under the id of the master's cell that they follow."""
+    added: dict[str, list[dict[str, Any]]] = {}
+    anchor, room = "", MAX_ADDED_SHOWN
+    for at, matched in enumerate(timeline.cells):
+        anchor = matched.original.id if matched.original else anchor
+        is_code, source = matched.cell.is_code, matched.cell.source
+        if matched.role in ("locked", "test"):
+            source = "\n".join(statement.code for statement in matched.own_statements)
+        elif not is_code and matched.original and not timeline.is_own_prose(at):
+            continue
+        source = source[: min(room, MAX_CELL_SHOWN)]
+        if source.strip() and (at not in placed or matched.role in ("locked", "test")):
+            room -= len(source)
+            cell = _cell(f"student-{at + 1}", is_code, source if is_code else _as_text(source))
+            added.setdefault(anchor, []).append(cell)
+    return added
+
+
+def _as_text(markdown: str) -> str:
+    return _ACTIVE.sub(" ", markdown)
+
+
+def _cell(cell_id: str, is_code: bool, source: str) -> dict[str, Any]:
+    cell: dict[str, Any] = {
+        "id": cell_id,
+        "cell_type": "markdown",
+        "metadata": {},
+        "source": source,
+    }
+    return cell | {"cell_type": "code", "execution_count": None, "outputs": []} if is_code else cell
+
+
+def _outputs(mark: Mark) -> list[dict[str, Any]]:
+    """From these, nbgrader's own rules would give the same mark."""
+    card = {"text/html": mark.card, "text/plain": mark.message}
+    outputs: list[dict[str, Any]] = [{"output_type": "display_data", "data": card, "metadata": {}}]
+    if mark.remarks:
+        outputs.append({"output_type": "stream", "name": "stdout", "text": "\n".join(mark.remarks)})
+    if 0 < mark.points < mark.max:
+        data = {"text/plain": repr(mark.points)}
+        outputs.append(
+            {"output_type": "execute_result", "data": data, "metadata": {}, "execution_count": None}
+        )
+    elif mark.status != "passed":
+        error = {"ename": "CheckFailed", "evalue": mark.status, "traceback": [f"0 / {mark.max:g}"]}
+        outputs.append({"output_type": "error", **error})
+    return outputs

@@ -1,0 +1,1 @@
+"""What is written for people: the marks table, feedback pages and the class report."""

@@ -1,0 +1,71 @@
+"""Renders the HTML templates, in which everything is escaped unless it says otherwise."""
+
+import html
+import re
+from functools import cache
+from xml.etree import ElementTree
+
+import jinja2
+from latex2mathml.converter import convert
+from markupsafe import Markup
+
+from course.markup import to_html
+from d3pm_solutions.grading.reports.wording import SIGNS, number, standing
+from d3pm_solutions.messages import _
+
+_FORMULA = re.compile(r"(\$\$.{1,2000}?\$\$|\$[^$\n]{1,500}\$)", re.DOTALL)
+_TAGS = re.compile(
+    r"math|m(i|n|o|s|text|space|row|frac|sqrt|root|style|padded|table|tr|td)|m(sub|sup|subsup|under|over|underover)"
+)
+_ATTRIBUTES = {
+    "display",
+    "displaystyle",
+    "mathvariant",
+    "stretchy",
+    "accent",
+    "fence",
+    "form",
+    "width",
+}
+
+
+def render(template: str, **values: object) -> str:
+    return _environment().get_template(template).render(**values)
+
+
+def prose(text: str) -> Markup:
+    """What a student or a marker typed, as text, with its formulas drawn."""
+    pieces = _FORMULA.split(text)
+    return Markup("".join(_formula(p) if i % 2 else html.escape(p) for i, p in enumerate(pieces)))
+
+
+def _formula(typed: str) -> str:
+    """The converter passes markup through, so its output is parsed and cut down to plain MathML."""
+    try:
+        tree = ElementTree.fromstring(convert(typed.strip("$")))
+    except Exception:  # it has an exception class for each way in which LaTeX can be wrong
+        return html.escape(typed)
+    for element in tree.iter():
+        element.tag = element.tag.rpartition("}")[2]
+        if not _TAGS.fullmatch(element.tag):
+            return html.escape(typed)
+        element.attrib = {name: value for name, value in element.items() if name in _ATTRIBUTES}
+    return ElementTree.tostring(tree, encoding="unicode", short_empty_elements=False)
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__, "templates"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals |= {"_": _, "signs": SIGNS, "standing_of": standing}
+    environment.filters |= {
+        "number": number,
+        "prose": prose,
+        "message": lambda t: Markup(to_html(t)),
+    }
+    return environment

@@ -1,0 +1,56 @@
+"""`grades.csv`."""
+
+import csv
+import io
+import re
+from collections import Counter
+
+from d3pm_solutions.grading.records.gradebook import key
+from d3pm_solutions.grading.records.standings import Standing
+from d3pm_solutions.grading.reports.wording import number
+
+_MAX_CELL = 30_000  # Excel holds 32,767 characters in a cell
+
+
+def row(standing: Standing) -> dict[str, str]:
+    marks = standing.result.marks
+    # An empty total cannot be mistaken for a real 0, and an LMS does not import it as one.
+    unknown = standing.seed is not None and not standing.result.handed_in and not standing.total
+    cells = {
+        "student_id": _as_text(standing.student),
+        "student_number": _as_text(standing.number),
+        "name": _as_text(standing.name),
+        "auto_total": number(standing.auto_total),
+        "auto_max": number(sum(mark.max for mark in marks if mark.automatic)),
+        "total": "" if unknown else number(standing.total),
+        "max": number(sum(mark.max for mark in marks)),
+        "status": standing.status,
+        "notes": _as_text("; ".join(note.text for note in standing.notes)),
+        "to_mark": str(standing.to_mark),
+        "submitted_at": standing.submitted_at,
+        "days_late": str(standing.days_late),
+        "late_penalty": number(standing.penalty),
+        "language": standing.result.language,
+        "seed": "" if standing.seed is None else str(standing.seed),
+    }
+    headings = Counter([*cells, *(mark.cell for mark in marks)])
+    for mark in marks:
+        score = standing.scores[key(mark)]
+        heading = mark.cell if headings[mark.cell] == 1 else f"{mark.notebook}/{mark.cell}"
+        cells[heading] = "" if score is None else number(score)
+    return cells
+
+
+def as_csv(rows: list[dict[str, str]]) -> bytes:
+    """With a byte order mark, without which Excel garbles Chinese."""
+    text = io.StringIO()
+    writer = csv.DictWriter(text, list(rows[0]))
+    writer.writeheader()
+    writer.writerows(rows)
+    return text.getvalue().encode("utf-8-sig", "replace")
+
+
+def _as_text(text: str) -> str:
+    """Keeps a spreadsheet from running it, even one that splits the line at semicolons."""
+    text = " ".join(re.sub(r"[\x00-\x1f\x7f]", " ", text).split())[:_MAX_CELL]
+    return re.sub(r'(^|[;,]["\s]*)(?=[=+\-@＝＋－＠])', r"\1'", text)
