@@ -1,0 +1,82 @@
+"""`check`, `hint`, `solved` and `progress`, as a learner sees them."""
+
+import numpy as np
+import pytest
+
+from course import check, hint, progress, solved
+from course.checking import notebook
+from course.errors import InputError
+from d3pm_solutions import dense, exercises
+from d3pm_solutions.exercises import uniform_matrix
+
+
+@pytest.fixture
+def shown(monkeypatch):
+    pages = []
+    monkeypatch.setattr("IPython.display.display", lambda page, raw: pages.append(page))
+    monkeypatch.setattr(notebook, "_latest", {})
+    monkeypatch.setattr(notebook, "_hints_shown", notebook.Counter())
+    return pages
+
+
+def kl(q, p):
+    raise NotImplementedError
+
+
+def test_a_blank_answer_waits_and_fails_only_under_nbgrader(shown, monkeypatch):
+    check("kl", kl)
+    assert "waiting" in shown[0]["text/plain"]
+    monkeypatch.setenv("NBGRADER_EXECUTION", "validate")
+    with pytest.raises(AssertionError, match="waiting"):
+        check("kl", kl)
+
+
+def test_a_wrong_matrix_is_drawn_beside_the_right_one_and_fails_in_one_line(shown):
+    with pytest.raises(AssertionError) as failure:
+        check("uniform_matrix", uniform_matrix.beta_keeps)
+    assert len(failure.value._render_traceback_()) == 1
+    page = shown[0]["text/html"]
+    assert page.count("<table") == 3
+    assert "changed places" in page
+    assert 'hint("uniform_matrix")' in page
+
+
+def test_what_an_answer_prints_stays_text(shown):
+    with pytest.raises(AssertionError):
+        check("kl", lambda q, p: print("<script>") or np.zeros((2, 3, 40)))
+    assert "&lt;script&gt;" in shown[0]["text/html"]
+
+
+def test_a_quiz_is_noted_whatever_the_letter(shown):
+    for letter in "ABCD":
+        check("quiz_elbo", lambda letter=letter: letter)
+    assert all("d3pm-noted" in page["text/html"] for page in shown)
+
+
+def test_hints_come_one_at_a_time(shown):
+    for _ in range(4):
+        hint("kl")
+    hints = exercises.load("kl").hints
+    assert [sum(h in page["text/plain"] for h in hints) for page in shown] == [1, 2, 3, 3]
+
+
+def test_a_demonstration_waits_for_its_answers_and_never_runs_under_nbgrader(shown, monkeypatch):
+    assert solved(dense.marginal)
+    assert not solved(dense.marginal, kl)
+    assert "needs `kl`." in shown[0]["text/plain"]
+    monkeypatch.setenv("NBGRADER_EXECUTION", "autograde")
+    assert not solved(dense.marginal)
+
+
+def test_progress_follows_the_latest_checks(shown):
+    check("kl", kl)
+    check("kl", dense.kl)
+    progress("04_elbo")
+    lines = shown[-1]["text/plain"].splitlines()
+    assert {"✓ `kl` (marks: 3): passed", "… `elbo_terms` (marks: 7): waiting"} < set(lines)
+
+
+@pytest.mark.parametrize("call", [hint, progress, lambda name: check(name, kl)])
+def test_an_unknown_name_is_an_error_that_lists_the_known_ones(call):
+    with pytest.raises(InputError, match=r"'postrior'.*posterior"):
+        call("postrior")

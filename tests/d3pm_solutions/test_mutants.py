@@ -1,0 +1,36 @@
+"""No automatic mutant of a reference passes a check, unless it computes the same thing."""
+
+import pytest
+
+from course.checking import stored
+from course.checking.calling import LocalAnswer
+from course.checking.faults import find_fault
+from d3pm_solutions import exercises
+from d3pm_solutions.definition import Exercise
+from tests.support.mutation import mutants
+
+CODING = [name for name in exercises.names() if isinstance(exercises.load(name), Exercise)]
+
+# A part of the mutated line, and why the mutant is right too.
+EQUIVALENT = {
+    "uniform_matrix": {"+ beta / np.ones(": "x / 1 is x", "+ beta / K": "a number broadcasts"},
+    "marginal": {"Qs.shape[2]": "the matrices are square"},
+    "elbo_terms": {"kl(q_t, prior)": "after the loop, q_prev is q_t"},
+    "jump_posterior": {"Qs.shape[2]": "the matrices are square"},
+}
+
+
+def passes(function, suite):
+    answer = LocalAnswer(function)
+    return not any(find_fault(suite, case, answer.run(case.call)) for case in suite.cases)
+
+
+@pytest.mark.parametrize("name", CODING)
+def test_only_equivalent_mutants_survive(name):
+    exercise = exercises.load(name)
+    made = mutants(exercise.reference)
+    assert len(made) >= 5
+    excused = {line for line in made if any(part in line for part in EQUIVALENT.get(name, {}))}
+    for suite in (exercise.suite(seed=0), stored.find_suite(name)):
+        assert passes(exercise.reference, suite)
+        assert {line for line, mutant in made.items() if passes(mutant, suite)} == excused

@@ -1,0 +1,145 @@
+"""A handout runs where the solutions and nbgrader are absent, and gives nothing away."""
+
+import ast
+import base64
+import io
+import json
+import re
+import shutil
+import zipfile
+
+import nbformat
+import pytest
+
+from d3pm_solutions import exercises, material, messages
+from d3pm_solutions.definition import Quiz
+from d3pm_solutions.publishing.editions import Course
+from d3pm_solutions.publishing.handout import write_handout
+from tests.support import running
+from tests.support.environments import KIT_NEEDS, make_environment, run
+from tests.support.running import NOTEBOOKS
+
+pytestmark = pytest.mark.install
+
+# From googlecolab/backend-info, August 2026.
+COLAB = ["ipywidgets==7.7.1", "ipython==7.34.0", "numpy==2.1.3", "matplotlib==3.10.0"]
+
+
+def handout(folder, language, colab):
+    path = folder / "handout.zip"
+    write_handout(Course.at(material.ROOT), path, language, colab)
+    shutil.unpack_archive(path, folder)
+    return folder / "d3pm"
+
+
+def lacks_the_solutions(python, folder):
+    probe = "import importlib.util as u; print(*map(u.find_spec, ['d3pm_solutions', 'nbgrader']))"
+    return run(python, "-c", probe, cwd=folder).split() == ["None", "None"]
+
+
+@pytest.fixture(scope="module")
+def student_python(tmp_path_factory):
+    return make_environment(tmp_path_factory.mktemp("student"), KIT_NEEDS)
+
+
+@pytest.fixture(scope="module")
+def colab_python(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("colab")
+    return make_environment(folder, ["torch", "tqdm", "pytest"], [*COLAB, "ipykernel==6.17.1"])
+
+
+@pytest.mark.xdist_group("handout")
+@pytest.mark.parametrize("name", NOTEBOOKS)
+def test_the_chinese_handout_runs_once_it_is_filled_in(name, student_python, tmp_path):
+    folder = handout(tmp_path, "zh-TW", colab=False)
+    assert lacks_the_solutions(student_python, folder)
+    assert {"README.md", "environment.yml", "requirements.txt"} < {p.name for p in folder.iterdir()}
+    nb = running.filled_in(nbformat.read(folder / f"{name}.ipynb", 4))
+    running.assert_all_solved(running.execute(nb, folder, student_python))
+    for cell in nb.cells:
+        if cell.source.startswith(("check(", "progress(", "widgets.quiz(")):
+            assert re.search("[一-鿿]", cell.outputs[0].data["text/html"]), cell.id
+
+
+@pytest.fixture(scope="module")
+def colab_handout(tmp_path_factory):
+    return handout(tmp_path_factory.mktemp("handout"), "en", colab=True)
+
+
+@pytest.mark.xdist_group("colab")
+@pytest.mark.parametrize("name", NOTEBOOKS)
+def test_a_colab_notebook_runs_alone(name, colab_handout, colab_python, tmp_path):
+    path = colab_handout / f"{name}.ipynb"
+    assert path.stat().st_size < 1_000_000
+    assert lacks_the_solutions(colab_python, tmp_path)
+    has_data = any(file.startswith("course/data/files/") for file in embedded(path.read_bytes()))
+    assert has_data == (name == "07_training")
+    nb = running.filled_in(nbformat.read(path, 4))
+    setup = next(cell for cell in nb.cells if cell.id == "setup")
+    nb.cells.insert(len(nb.cells) // 2, nbformat.v4.new_code_cell(setup.source))  # run it twice
+    running.assert_all_solved(running.execute(nb, tmp_path, colab_python))
+
+
+@pytest.mark.xdist_group("colab")
+def test_the_widgets_callbacks_on_colabs_versions(colab_python, tmp_path):
+    folder = handout(tmp_path, "en", colab=False)
+    probe = "import ipywidgets; print(ipywidgets.__version__)"
+    assert run(colab_python, "-c", probe).strip() == "7.7.1"
+    shutil.copy(material.ROOT / "tests/course/test_widgets.py", folder)
+    assert " passed" in run(colab_python, "-m", "pytest", "-q", "test_widgets.py", cwd=folder)
+
+
+def embedded(notebook):
+    packed = re.search(r'_unpack_kit\(\\"([^\\]+)\\"\)', notebook.decode())
+    return files_of(io.BytesIO(base64.b64decode(packed[1]))) if packed else {}
+
+
+def files_of(archive):
+    with zipfile.ZipFile(archive) as opened:
+        return {name: opened.read(name) for name in opened.namelist()}
+
+
+def squeezed(text):
+    return re.sub(r"\s+", "", text)
+
+
+def secrets():
+    """The telling lines of every solution, and all that points to a graded quiz's key."""
+    found = ["d3pm_solutions", "BEGIN SOLUTION", "HIDDEN TESTS", "MARK SCHEME"]
+    for name in NOTEBOOKS:
+        for cell in running.answer_cells(running.master(name)):
+            body = cell.source.partition("BEGIN SOLUTION")[2]
+            if cell.cell_type == "markdown":
+                found += [line for line in body.splitlines() if len(line) > 60]
+            elif not cell.id.startswith("quiz_"):
+                found.append(body.partition("###")[0])
+                function = ast.parse(cell.source).body[0]
+                last = ast.get_source_segment(cell.source, function.body[-1])
+                found += [last] if len(last) > 40 else []
+    for name in exercises.names():
+        if isinstance(quiz := exercises.load(name), Quiz):
+            for mistake, why in quiz.wrong.values():
+                found += [f'"{mistake}"', why, messages.catalogue("zh-TW")[why]]
+    return found
+
+
+@pytest.mark.parametrize("language", ["en", "zh-TW"])
+@pytest.mark.parametrize("colab", [False, True])
+def test_a_handout_gives_nothing_away(language, colab, tmp_path):
+    files = files_of(handout(tmp_path, language, colab).with_name("handout.zip"))
+    for content in [content for name, content in files.items() if name.endswith(".ipynb")]:
+        files |= embedded(content)
+    texts = {}
+    for name, content in files.items():
+        texts[name] = content.decode(errors="ignore")
+        if name.endswith(".ipynb"):
+            nb = nbformat.reads(texts[name], 4)
+            texts[name] = "\n".join(cell.source for cell in nb.cells)
+            for cell in running.coded_answers(nb):
+                body = ast.parse(cell.source).body[0].body
+                assert [type(line) for line in body] in ([ast.Raise], [ast.Expr, ast.Raise])
+        if "checks/quiz_" in name:
+            assert json.loads(content) == {"options": "ABCD", "hints": []}
+    assert any("checks/quiz_" in name for name in files)
+    texts, hidden = {name: squeezed(text) for name, text in texts.items()}, secrets()
+    assert [(name, s) for name, text in texts.items() for s in hidden if squeezed(s) in text] == []

@@ -1,0 +1,67 @@
+"""The masters' form, and what they and the releases do when they are run."""
+
+import ast
+import inspect
+
+import nbformat
+import pytest
+
+from course import quizzes
+from d3pm_solutions import exercises
+from d3pm_solutions.definition import Exercise
+from tests.support import running
+from tests.support.running import NOTEBOOKS, coded_answers, master, released
+
+
+def graded(nb):
+    marks = (cell.metadata.get("nbgrader", {}) for cell in nb.cells)
+    return {each["grade_id"]: each["points"] for each in marks if each.get("grade")}
+
+
+def test_the_marks_are_the_definitions_and_add_up_to_100():
+    marks = {name: points for each in NOTEBOOKS for name, points in graded(master(each)).items()}
+    defined = {f"test_{name}": exercises.load(name).points for name in exercises.names()}
+    automatic = {name: points for name, points in marks.items() if name.startswith("test_")}
+    assert automatic == {name: points for name, points in defined.items() if points}
+    assert sum(marks.values()) == 100
+    assert sum(automatic.values()) >= 85
+
+
+@pytest.mark.parametrize("name", NOTEBOOKS)
+def test_form(name):
+    nb = master(name)
+    nbformat.validate(nb)
+    assert not running.outputs(nb)
+    cells = {cell.id: cell for cell in nb.cells}
+    for cell in coded_answers(nb):
+        function = next(n for n in ast.parse(cell.source).body if isinstance(n, ast.FunctionDef))
+        assert cell.id == cell.metadata.nbgrader.grade_id == function.name
+        exercise = exercises.load(cell.id)
+        if isinstance(exercise, Exercise):
+            parameters = inspect.signature(exercise.reference).parameters
+            assert [argument.arg for argument in function.args.args] == list(parameters)
+        if exercise.points:
+            assert f'grade("{cell.id}", {cell.id})' in cells[f"test_{cell.id}"].source
+    assert sum(cell.source.startswith("widgets.quiz(") for cell in nb.cells) >= 2
+    assert nb.cells[-1].id == "hand-in"
+
+
+def test_every_practice_quiz_is_shown():
+    code = [cell.source for name in NOTEBOOKS for cell in master(name).cells]
+    assert [name for name in quizzes.load() if f'widgets.quiz("{name}")' not in code] == []
+
+
+@pytest.mark.parametrize("name", NOTEBOOKS)
+def test_a_master_runs_clean_and_passes_its_hidden_tests(name, tmp_path):
+    nb = master(name)
+    if name < "06":
+        nb.cells.append(nbformat.v4.new_code_cell("import sys; assert 'torch' not in sys.modules"))
+    running.assert_all_solved(running.execute(nb, tmp_path))
+
+
+@pytest.mark.parametrize("name", NOTEBOOKS)
+def test_an_untouched_release_runs_to_its_end_and_shows_what_is_waiting(name, tmp_path):
+    nb = running.execute(released(name), tmp_path)
+    assert running.stderr(nb) == []
+    checks = [cell for cell in nb.cells if cell.source.startswith("check(")]
+    assert running.cards(checks) == ["unattempted"] * len(coded_answers(nb))
