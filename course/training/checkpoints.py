@@ -1,0 +1,167 @@
+"""A run's folder: `checkpoint.pt`, and `metrics.json` once the run has finished."""
+
+import hashlib
+import io
+import json
+import os
+import tempfile
+import zipfile
+from dataclasses import asdict, dataclass, fields
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from course.data import Dataset
+from course.data.dataset import Vocabulary
+from course.errors import InputError
+from course.language import _
+from course.training.networks import Shape
+from course.training.objective import Objective, fingerprint
+from course.training.presets import Preset, at_least
+from course.training.report import Report
+
+FORMAT = 1
+CHECKPOINT, METRICS = "checkpoint.pt", "metrics.json"
+
+
+@dataclass(frozen=True)
+class Settings:
+    """All that decides a run's result. Only a run with equal settings may resume a checkpoint."""
+
+    data: str  # a digest of the content
+    vocabulary: Vocabulary
+    chain: str
+    preset: Preset
+    seed: int
+    loss: str  # a digest of the objective's behaviour
+
+    @classmethod
+    def of(cls, data: Dataset, preset: Preset, objective: Objective, seed: int) -> "Settings":
+        loss = fingerprint(objective, data.vocabulary.K, data.vocabulary.L, preset.T)
+        seed = at_least(0, "seed", seed)
+        return cls(data.digest(), data.vocabulary, objective.chain, preset, seed, loss)
+
+    def digest(self) -> str:
+        """Short enough for a folder's name."""
+        return hashlib.sha256(json.dumps(asdict(self)).encode("ascii")).hexdigest()[:8]
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    settings: Settings
+    report: Report
+    best_weights: dict[str, Tensor]
+    trainer: dict[str, Any] | None  # dropped when the run ends: it is three quarters of the size
+
+
+def claim(folder: Path, settings: Settings) -> Checkpoint | None:
+    """The checkpoint to go on from, or None for a new run. Refuses another run's folder."""
+    if (folder / CHECKPOINT).exists():
+        checkpoint = read(folder)
+        for field in fields(Settings):
+            if getattr(checkpoint.settings, field.name) != getattr(settings, field.name):
+                raise InputError(
+                    _(
+                        "{folder} holds another run, whose {setting} differs from this one's. "
+                        "Choose another folder, or delete that one."
+                    ).format(folder=folder, setting=field.name)
+                )
+        return checkpoint
+    if (folder / METRICS).exists():
+        raise InputError(
+            _("{folder} holds {name} from another run. Choose another folder.").format(
+                folder=folder, name=METRICS
+            )
+        )
+    return None
+
+
+def require_writable(folder: Path) -> None:
+    """Fails now, not after minutes of training."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise InputError(
+            _("Cannot write in the folder {folder}: {reason}.").format(
+                folder=folder, reason=error.strerror
+            )
+        ) from None
+
+
+def write(folder: Path, checkpoint: Checkpoint) -> None:
+    contents = {
+        "format": FORMAT,
+        "settings": asdict(checkpoint.settings),
+        "report": asdict(checkpoint.report),
+        "best_weights": checkpoint.best_weights,
+        "trainer": checkpoint.trainer,
+    }
+    # Through memory, because torch.save reports a full disk as an internal error.
+    buffer = io.BytesIO()
+    torch.save(contents, buffer)
+    _replace(folder / CHECKPOINT, buffer.getbuffer())
+
+
+def write_metrics(folder: Path, report: Report) -> None:
+    metrics = {"format": FORMAT, **asdict(report), "best_step": report.best_step}
+    lines = [f"  {json.dumps(key)}: {json.dumps(value)}" for key, value in metrics.items()]
+    _replace(folder / METRICS, ("{\n" + ",\n".join(lines) + "\n}\n").encode("ascii"))
+
+
+def read(folder: Path) -> Checkpoint:
+    path = folder / CHECKPOINT
+    if not path.is_file():
+        raise InputError(
+            _("{folder} holds no run: there is no {name} in it.").format(
+                folder=folder, name=CHECKPOINT
+            )
+        )
+    raw = path.read_bytes()
+    try:
+        # torch.load ignores the checksums, and would load flipped bits as weights.
+        if zipfile.ZipFile(io.BytesIO(raw)).testzip() is not None:
+            raise zipfile.BadZipFile
+        contents = torch.load(io.BytesIO(raw), map_location="cpu", weights_only=True)
+        version = contents["format"]
+        if version == FORMAT:
+            return _parse(contents)
+    except MemoryError:
+        raise
+    except Exception as error:  # damage can surface as nearly any error
+        raise InputError(
+            _("{path} is damaged, or is not a checkpoint. Delete it to train afresh.").format(
+                path=path
+            )
+        ) from error
+    raise InputError(
+        _("{path} has format {found}, and this version of the course reads {known}.").format(
+            path=path, found=version, known=FORMAT
+        )
+    )
+
+
+def _parse(contents: dict[str, Any]) -> Checkpoint:
+    stored = contents["settings"]
+    preset = Preset(**stored["preset"] | {"shape": Shape(**stored["preset"]["shape"])})
+    vocabulary = Vocabulary(**stored["vocabulary"])
+    settings = Settings(**stored | {"preset": preset, "vocabulary": vocabulary})
+    report = Report(**contents["report"])
+    return Checkpoint(settings, report, contents["best_weights"], contents["trainer"])
+
+
+def _replace(path: Path, contents: bytes | memoryview) -> None:
+    """Leaves the old file or the new one, whenever the process is killed."""
+    partial = path.with_name(f"{path.name}.{os.getpid()}.partial")
+    try:
+        with partial.open("wb") as file:
+            file.write(contents)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+    finally:
+        partial.unlink(missing_ok=True)

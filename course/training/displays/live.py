@@ -1,0 +1,136 @@
+"""Training in a notebook: a progress bar and a loss curve that redraw in place.
+
+They are plain outputs and not widgets, so they are still there when the notebook is reopened.
+"""
+
+import io
+import time
+from pathlib import Path
+
+import numpy as np
+from IPython.display import DisplayHandle
+
+from course import tables, training
+from course.language import _
+from course.training import Objective, Report, Run
+from course.training.checkpoints import Settings
+from course.training.displays import page
+
+_SECONDS_A_CURVE = 4  # a drawing takes as long as several steps
+_WIDTH = 620
+
+
+def hardware(device: str = "auto") -> None:
+    """Says what training will run on."""
+    chosen = training.choose_hardware(device)
+    message = _("Training will run on **{hardware}**.").format(hardware=chosen)
+    page.show(page.paragraph(message), message)
+
+
+def train(
+    source: str | Path,
+    objective: Objective,
+    runs: str | Path = "runs",
+    size: str = "auto",
+    device: str = "auto",
+    steps: int | None = None,
+    batch_size: int | None = None,
+    seed: int = 0,
+) -> Run:
+    """Trains on a shipped data set or a text file, in a folder under `runs`.
+
+    The folder is named after the settings and after what the objective computes. So the same
+    call resumes its own run, and a changed loss starts a new one beside it.
+    """
+    chosen = training.choose_hardware(device)
+    data, preset = training.prepare(source, chosen, size, steps, batch_size)
+    digest = Settings.of(data, preset, objective, seed).digest()
+    folder = Path(runs) / f"{data.name}-{objective.chain}-{digest}"
+    view = _View(folder)
+    return training.train(data, preset, objective, folder, chosen, seed, view.update)
+
+
+def replay(name: str, chain: str = "absorbing") -> Report:
+    """Shows the curve of a recorded run, and returns its report."""
+    report = training.recorded_report(name, chain)
+    page.show(page.label(recorded=True) + _curve(report), _("Recorded run"))
+    return report
+
+
+class _View:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._status, self._picture = DisplayHandle(), DisplayHandle()
+        self._first: Report | None = None
+        self._began = self._drawn = 0.0
+
+    def update(self, report: Report) -> None:
+        now = time.monotonic()
+        if self._first is None:
+            self._first, self._began = report, now
+            opening = self._opening(report)
+            page.show(page.paragraph(opening), opening)
+            self._status.display({"text/plain": ""}, raw=True)
+            self._picture.display({"text/plain": ""}, raw=True)
+        status = self._progress(report, report.step - self._first.step, now - self._began)
+        bar = page.bar(report.step / report.steps, tables.BLUE, _WIDTH)
+        page.show(bar + page.paragraph(status), status, self._status)
+        if report.training and (report.finished or now - self._drawn > _SECONDS_A_CURVE):
+            page.show(_curve(report), _("The loss curve"), self._picture)
+            self._drawn = time.monotonic()
+
+    def _opening(self, report: Report) -> str:
+        if report.finished:
+            message = _(
+                "You have finished this very run before, so it is loaded from `{folder}`. "
+                "For a fresh one, pass `seed=1`."
+            )
+        elif report.step:
+            message = _("Resuming on **{hardware}** at step {step:,}, from `{folder}`.")
+        else:
+            message = _("Training {parameters:,} parameters on **{hardware}**, in `{folder}`.")
+        return message.format(
+            folder=self._folder,
+            hardware=report.hardware,
+            step=report.step,
+            parameters=report.parameters,
+        )
+
+    @staticmethod
+    def _progress(report: Report, taken: int, seconds: float) -> str:
+        if report.finished:
+            message = _("Finished {steps:,} steps. The weights of step {best:,} validated best.")
+            return message.format(steps=report.steps, best=report.best_step)
+        if report.step == report.steps:
+            return _("Measuring the bound on the held-out items…")
+        if not taken:
+            return _("Starting…")
+        minutes, rest = divmod(round(seconds / taken * (report.steps - report.step)), 60)
+        return _("Step {step:,} of {steps:,}. About {time} to go.").format(
+            step=report.step, steps=report.steps, time=f"{minutes}:{rest:02}"
+        )
+
+
+def _curve(report: Report) -> str:
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(6.4, 3), layout="constrained")
+    axes = figure.subplots()
+    steps, bits = np.array(report.training).T
+    axes.plot(steps, bits, color="#0072B2", linewidth=1, label="training loss")
+    if report.validation:
+        checks = np.array(report.validation).T
+        axes.plot(*checks, "o-", color="#E69F00", markersize=4, label="validation bound")
+    for name, level, colour, dashes in [
+        ("unigram", report.unigram_bits_per_token, "0.45", ":"),
+        ("bigram", report.bigram_bits_per_token, "0.45", "--"),
+        ("entropy", report.entropy_bits_per_token, "#009E73", "-."),
+    ]:
+        if level is not None:
+            axes.axhline(level, color=colour, linestyle=dashes, linewidth=1.2, label=name)
+    axes.set(xlim=(0, report.steps), xlabel="step", ylabel="bits / token")
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.legend(frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
+    png = io.BytesIO()
+    figure.savefig(png, format="png", dpi=160)
+    return page.image(png.getvalue(), _WIDTH)

@@ -1,0 +1,66 @@
+"""How well finished runs did. Each function takes runs, or the reports of recorded ones."""
+
+import numpy as np
+
+from course import plots, tables
+from course.language import _
+from course.markup import to_html
+from course.training import Report, Run
+from course.training.displays import page
+
+
+def bound(*runs: Run | Report) -> None:
+    """The held-out bounds of runs on the same data, beside the baselines."""
+    reports = [_report(run) for run in runs]
+    first = reports[0]
+    rows = [
+        (_("unigram"), first.unigram_bits_per_token, "", tables.GREY),
+        (_("bigram"), first.bigram_bits_per_token, "", tables.GREY),
+    ]
+    for report in reports:
+        assert report.bits_per_token is not None
+        error = f" ± {report.standard_error:.3f}"
+        rows.append((_name(report), report.bits_per_token, error, tables.BLUE))
+    if first.entropy_bits_per_token is not None:
+        rows.append((_("the source's entropy"), first.entropy_bits_per_token, "", tables.ORANGE))
+
+    longest = max(row[1] for row in rows)
+    table = tables.table(
+        [
+            tables.cell(to_html(name), "text-align:right"),
+            tables.cell(page.bar(bits / longest, colour, 280)),
+            tables.cell(f"<b>{bits:.3f}</b>{error}", "text-align:left;white-space:nowrap"),
+        ]
+        for name, bits, error, colour in rows
+    )
+    caption = _(
+        "Bits a token on {count:,} held-out items. Lower is better, and ± is one standard error."
+    ).format(count=first.held_out_items)
+    page.show(
+        page.label(all(report.recorded for report in reports)) + page.paragraph(caption) + table,
+        "\n".join(f"{name}: {bits:.3f}{error}" for name, bits, error, _colour in rows),
+    )
+
+
+def terms(*runs: Run | Report) -> None:
+    """T·L_{t-1} against t, for runs with the same T."""
+    reports = [_report(run) for run in runs]
+    if all(report.recorded for report in reports):
+        page.show(page.label(recorded=True), _("Recorded run"))
+    # Runs of different presets have their bands at slightly different times.
+    grid, curves = np.array(reports[0].terms)[:, 0], {}
+    for number, report in enumerate(reports, start=1):
+        name = report.chain + " (recorded)" * report.recorded
+        times, bits = np.array(report.terms).T
+        curves[f"{name} {number}" if name in curves else name] = np.interp(grid, times, bits)
+    plots.curves(grid, curves, xlabel="t", ylabel=r"$T \cdot L_{t-1}$ (bits / token)")
+
+
+def _report(run: Run | Report) -> Report:
+    return run.report if isinstance(run, Run) else run
+
+
+def _name(report: Report) -> str:
+    if report.chain == "absorbing":
+        return _("absorbing chain, recorded") if report.recorded else _("**your absorbing chain**")
+    return _("uniform chain, recorded") if report.recorded else _("**your uniform chain**")

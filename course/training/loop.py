@@ -1,0 +1,172 @@
+"""A whole run: train, validate, keep the best weights, write checkpoints, and evaluate."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from course.data import Dataset
+from course.errors import InputError
+from course.language import _
+from course.training import checkpoints
+from course.training.baselines import baselines
+from course.training.checkpoints import Checkpoint, Settings
+from course.training.evaluation import evaluate, evenly_chosen
+from course.training.hardware import Hardware, explaining_memory, require_memory
+from course.training.model import Model
+from course.training.objective import Objective
+from course.training.presets import Preset
+from course.training.report import Report
+from course.training.trainer import Trainer
+
+_LEG = 50  # the most steps between two looks at the loss, each of which makes a GPU wait
+
+
+@dataclass(frozen=True)
+class Run:
+    """A trained denoiser, `model(x_t, t)`, and how it did."""
+
+    folder: Path
+    model: Model = field(repr=False)
+    report: Report = field(repr=False)
+
+
+def train(
+    data: Dataset,
+    preset: Preset,
+    objective: Objective,
+    folder: Path,
+    hardware: Hardware,
+    seed: int = 0,
+    watch: Callable[[Report], None] = lambda report: None,
+) -> Run:
+    """Trains in `folder`, or goes on from the checkpoint that the same settings left there.
+
+    `watch` is called before the first step, and then every few steps. PyTorch's global seed is set.
+    """
+    with explaining_memory(hardware):
+        settings = Settings.of(data, preset, objective, seed)
+        checkpoint = checkpoints.claim(folder, settings)
+        if checkpoint is None or not checkpoint.report.finished:
+            checkpoints.require_writable(folder)
+            checkpoint = _optimise(data, objective, settings, checkpoint, folder, hardware, watch)
+        run = _as_run(folder, checkpoint, hardware)
+        if not run.report.finished:
+            items = evenly_chosen(data.held_out, preset.most_items)
+            estimate = evaluate(run.model, objective, items, preset.draws, 2 * preset.batch_size)
+            report = replace(
+                run.report,
+                bits_per_token=estimate.bound,
+                standard_error=estimate.standard_error,
+                held_out_items=len(items),
+                terms=estimate.terms,
+            )
+            run = replace(run, report=report)
+            checkpoints.write(folder, replace(checkpoint, report=report, trainer=None))
+    if not (folder / checkpoints.METRICS).exists():
+        checkpoints.write_metrics(folder, run.report)
+    watch(run.report)
+    return run
+
+
+def load_run(folder: Path, hardware: Hardware) -> Run:
+    """The run in `folder`, with its best weights so far."""
+    with explaining_memory(hardware):
+        return _as_run(folder, checkpoints.read(folder), hardware)
+
+
+def _optimise(
+    data: Dataset,
+    objective: Objective,
+    settings: Settings,
+    checkpoint: Checkpoint | None,
+    folder: Path,
+    hardware: Hardware,
+    watch: Callable[[Report], None],
+) -> Checkpoint:
+    """Takes the steps that are left, and returns the last checkpoint."""
+    preset = settings.preset
+    _seed_leg(settings.seed, -1, hardware)
+    model = Model(data.vocabulary, preset, objective.chain, hardware)
+    require_memory(hardware, model, data.vocabulary.L, preset.batch_size)
+    trainer = Trainer(model, data, preset, objective)
+    if checkpoint is not None and checkpoint.trainer is not None:
+        trainer.restore(checkpoint.trainer)
+        report = replace(checkpoint.report, hardware=str(hardware))
+    else:
+        report = _first_report(data, preset, model)
+    watch(report)
+
+    validation = evenly_chosen(data.validation, preset.most_items // 2)
+    between_checks = math.ceil(preset.steps / preset.checks)
+    while report.step < preset.steps:
+        next_check = min((report.step // between_checks + 1) * between_checks, preset.steps)
+        end = min(report.step + min(_LEG, math.ceil(between_checks / 5)), next_check)
+        generator = _seed_leg(settings.seed, report.step, hardware)
+        model.train()
+        losses = torch.stack([trainer.step(n, generator) for n in range(report.step, end)]).cpu()
+        # In float16 a step may overflow. The optimiser skips it, and so does this mean.
+        bits = _finite(losses[losses.isfinite()].mean().item() / math.log(2), end)
+        report = replace(report, training=[*report.training, (end, bits)])
+        if end == next_check:
+            check = evaluate(model, objective, validation, preset.draws // 2, 2 * preset.batch_size)
+            checks = [*report.validation, (end, _finite(check.bound, end))]
+            report = replace(report, validation=checks)
+            if checkpoint is None:
+                checkpoints.claim(folder, settings)  # another run may have begun there meanwhile
+            if checkpoint is None or report.best_step == end:
+                best = {name: w.to("cpu", copy=True) for name, w in model.state_dict().items()}
+            else:
+                best = checkpoint.best_weights
+            checkpoint = Checkpoint(settings, report, best, trainer.state())
+            checkpoints.write(folder, checkpoint)
+        watch(report)
+    assert checkpoint is not None
+    return checkpoint
+
+
+def _seed_leg(seed: int, step: int, hardware: Hardware) -> torch.Generator:
+    """Seeds afresh from the step's number, so that a resumed run draws what it would have."""
+    for_dropout, for_data = np.random.SeedSequence([seed, step + 1]).generate_state(2).tolist()
+    torch.manual_seed(for_dropout)
+    return hardware.generator(for_data)
+
+
+def _first_report(data: Dataset, preset: Preset, model: Model) -> Report:
+    unigram, bigram = baselines(data, evenly_chosen(data.held_out, preset.most_items))
+    return Report(
+        data=data.name,
+        chain=model.chain,
+        hardware=str(model.hardware),
+        parameters=sum(weights.numel() for weights in model.parameters()),
+        steps=preset.steps,
+        unigram_bits_per_token=unigram,
+        bigram_bits_per_token=bigram,
+        entropy_bits_per_token=data.entropy,
+    )
+
+
+def _finite(bits: float, step: int) -> float:
+    if not math.isfinite(bits):
+        raise InputError(
+            _(
+                "The loss became NaN or infinite by step {step}, so training stopped. "
+                "Look in it for a log of 0 or a 0/0."
+            ).format(step=step)
+        )
+    return bits
+
+
+def _as_run(folder: Path, checkpoint: Checkpoint, hardware: Hardware) -> Run:
+    settings = checkpoint.settings
+    model = Model(settings.vocabulary, settings.preset, settings.chain, hardware)
+    try:
+        model.load_state_dict(checkpoint.best_weights)
+    except RuntimeError as error:
+        raise InputError(
+            _("The weights in {folder} do not fit this version's network.").format(folder=folder)
+        ) from error
+    return Run(folder, model.eval(), checkpoint.report)

@@ -1,0 +1,175 @@
+"""The two networks. Each maps tokens (B, L) and a noise level (B,) to logits (B, L, K).
+
+Both are stacks of residual layers over features that keep their channels last.
+"""
+
+import math
+from dataclasses import dataclass
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+_HEAD = 64  # channels an attention head: a size that every fused kernel accepts
+_EMBEDDING_SCALE = 0.05
+
+
+@dataclass(frozen=True)
+class Shape:
+    """A network's size. Pictures use only the first three fields."""
+
+    width: int
+    depth: int
+    dropout: float = 0.0
+    attending: int = 0  # how many of the last blocks have attention; width is then 64 a head
+    kernel: int = 11  # tokens under each block's convolution, or 0 for none
+    expansion: int = 2  # of the width, inside each block's MLP
+
+
+class TextNetwork(nn.Module):
+    """A transformer with no causal mask, whose blocks also have a short convolution.
+
+    Attention takes thousands of steps to discover that neighbours matter. A convolution starts
+    out knowing it, which is what makes three minutes on a CPU enough.
+    """
+
+    def __init__(self, K: int, L: int, shape: Shape) -> None:
+        super().__init__()
+        width = shape.width
+        self.token = nn.Embedding(K + 1, width)
+        self.position = nn.Parameter(torch.randn(L, width) * 0.3 * _EMBEDDING_SCALE)
+        self.noise = nn.Linear(1, width, bias=False)
+        branches: list[nn.Module] = []
+        for block in range(shape.depth):
+            if shape.kernel:
+                branches.append(_Neighbours(width, (1, shape.kernel)))
+            if block >= shape.depth - shape.attending:
+                branches.append(_Attention(width, L))
+            branches.append(_Gated(width, shape.expansion * width))
+        self.layers = nn.Sequential(
+            nn.Dropout(shape.dropout),
+            *(_Residual(width, branch, shape.dropout) for branch in branches),
+            nn.LayerNorm(width),
+        )
+        self.bias = nn.Parameter(torch.zeros(K))
+        nn.init.normal_(self.token.weight[:K], std=_EMBEDDING_SCALE)
+        nn.init.zeros_(self.token.weight[K])
+
+    def forward(self, x_t: Tensor, noise: Tensor) -> Tensor:
+        h = (self.token(x_t) + self.position) / _EMBEDDING_SCALE + self.noise(noise[:, None, None])
+        # A token is written with the vector that it is read with, which helps on small data.
+        return F.linear(self.layers(h), self.token.weight[:-1], self.bias)
+
+
+class PictureNetwork(nn.Module):
+    """For square pictures with an even side. It works on a grid of 2×2 patches, and alternates
+    layers that see a stroke with layers that see the whole picture.
+    """
+
+    def __init__(self, K: int, L: int, shape: Shape) -> None:
+        super().__init__()
+        self.K, self.side = K, math.isqrt(L)
+        width, half = shape.width, self.side // 2
+        self.patches = nn.Conv2d(K, width, kernel_size=6, stride=2, padding=2)
+        self.position = nn.Parameter(torch.randn(half, half, width) * 0.1)
+        self.noise = nn.Linear(1, width, bias=False)
+        branches: list[nn.Module] = []
+        for block in range(shape.depth):
+            if block:
+                branches.append(_WholePicture(width, half**2))
+            branches.append(nn.Sequential(_Neighbours(width, (3, 3)), _Gated(width, 2 * width)))
+        self.layers = nn.Sequential(
+            *(_Residual(width, branch, shape.dropout) for branch in branches), nn.LayerNorm(width)
+        )
+        self.pixels = nn.Linear(width, 4 * K, bias=False)
+        self.bias = nn.Parameter(torch.zeros(K))
+
+    def forward(self, x_t: Tensor, noise: Tensor) -> Tensor:
+        tokens = torch.arange(self.K, device=x_t.device)
+        one_hot = x_t.reshape(-1, self.side, self.side, 1) == tokens  # MASK is all zeros
+        h = self.patches(one_hot.to(noise.dtype).permute(0, 3, 1, 2)).permute(0, 2, 3, 1)
+        h = self.layers(h + self.position + self.noise(noise[:, None, None, None]))
+        rows = self.pixels(h).unflatten(-1, (2, 2 * self.K)).transpose(2, 3)
+        return rows.reshape(*x_t.shape, self.K) + self.bias
+
+
+class _Residual(nn.Module):
+    def __init__(self, width: int, branch: nn.Module, dropout: float) -> None:
+        super().__init__()
+        self.branch = nn.Sequential(nn.LayerNorm(width), branch, nn.Dropout(dropout))
+
+    def forward(self, h: Tensor) -> Tensor:
+        return h + self.branch(h)
+
+
+class _Neighbours(nn.Module):
+    """Mixes nearby positions, each channel by itself. Text is a picture one row high."""
+
+    def __init__(self, width: int, kernel: tuple[int, int]) -> None:
+        super().__init__()
+        padding = (kernel[0] // 2, kernel[1] // 2)
+        self.convolution = nn.Conv2d(width, width, kernel, padding=padding, groups=width)
+
+    def forward(self, h: Tensor) -> Tensor:
+        grid = h[:, None] if h.ndim == 3 else h
+        return self.convolution(grid.permute(0, 3, 1, 2)).permute(0, 2, 3, 1).reshape(h.shape)
+
+
+class _Gated(nn.Module):
+    """An MLP on each position, in which half of the hidden units gate the other half."""
+
+    def __init__(self, width: int, hidden: int) -> None:
+        super().__init__()
+        self.expand = nn.Linear(width, hidden)
+        self.out = _zeroed(nn.Linear(hidden // 2, width))
+
+    def forward(self, h: Tensor) -> Tensor:
+        gate, value = self.expand(h).chunk(2, dim=-1)
+        return self.out(gate.relu() * value)
+
+
+class _Attention(nn.Module):
+    """Fused attention. Rotating q and k by position needs no mask, which would rule out kernels."""
+
+    turns: Tensor
+
+    def __init__(self, width: int, L: int) -> None:
+        super().__init__()
+        self.qkv = nn.Linear(width, 3 * width)
+        self.out = _zeroed(nn.Linear(width, width))
+        speeds = math.pi / 2 * L ** -torch.linspace(0, 1, _HEAD // 2)  # wavelengths of 4 to 4 L
+        angles = torch.arange(L)[:, None] * torch.cat([-speeds, speeds])
+        self.register_buffer("turns", torch.stack([angles.cos(), angles.sin()]), persistent=False)
+
+    def forward(self, h: Tensor) -> Tensor:
+        q, k, v = self.qkv(h).unflatten(-1, (3, -1, _HEAD)).permute(2, 0, 3, 1, 4)
+        cos, sin = self.turns.to(v.dtype)
+        q, k = (x * cos + x.roll(_HEAD // 2, -1) * sin for x in (q, k))
+        return self.out(F.scaled_dot_product_attention(q, k, v).transpose(1, 2).flatten(2))
+
+
+class _WholePicture(nn.Module):
+    """An MLP over a few channels of every patch at once."""
+
+    def __init__(self, width: int, patches: int, channels: int = 8, hidden: int = 128) -> None:
+        super().__init__()
+        self.squeeze = nn.Linear(width, channels)
+        self.mlp = nn.Sequential(
+            nn.Linear(patches * channels, hidden),
+            nn.LayerNorm(hidden),
+            nn.ReLU(),
+            nn.Dropout(0.3),  # this is the layer that could learn the training pictures by heart
+            nn.Linear(hidden, patches * channels),
+        )
+        self.out = nn.Linear(channels, width)
+
+    def forward(self, h: Tensor) -> Tensor:
+        squeezed = self.squeeze(h)
+        return self.out(self.mlp(squeezed.flatten(1)).reshape(squeezed.shape))
+
+
+def _zeroed(layer: nn.Linear) -> nn.Linear:
+    """A residual branch that starts at zero lets training start at a high learning rate."""
+    nn.init.zeros_(layer.weight)
+    nn.init.zeros_(layer.bias)
+    return layer

@@ -1,0 +1,65 @@
+import json
+import sys
+
+import pytest
+
+from d3pm_solutions.cli import main
+
+
+@pytest.fixture
+def d3pm(monkeypatch, capsys, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("D3PM_QUICK", "1")
+
+    def run(line):
+        monkeypatch.setattr(sys, "argv", ["d3pm", *line.split()])
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        return stopped.value.code, *capsys.readouterr()
+
+    return run
+
+
+@pytest.mark.parametrize("chain", ["absorbing", "uniform"])
+def test_digits_are_trained_and_drawn(d3pm, tmp_path, chain):
+    code, out, _ = d3pm(f"train --data digits --out run --chain {chain} --device cpu")
+    metrics = json.loads((tmp_path / "run/metrics.json").read_text(encoding="utf-8"))
+    assert code == 0 and "CPU, float32" in out and f"{metrics['bits_per_token']:.4f} ±" in out
+    assert metrics["bigram_bits_per_token"] < metrics["unigram_bits_per_token"] < 1
+    code, out, _ = d3pm("sample run --steps 4 --count 2")
+    assert code == 0 and set(out) == set(".# \n")
+    assert [len(row) for row in out.splitlines()] == [31] * 14
+
+
+def test_a_text_file_is_trained_and_completed(d3pm, tmp_path):
+    (tmp_path / "詩.txt").write_text("the moon, 月光. " * 200, encoding="utf-16")
+    assert d3pm("train --data 詩.txt --out run")[0] == 0
+    (tmp_path / "詩.txt").unlink()
+    code, out, _ = d3pm("sample run --steps 2 --prompt 月_t")
+    assert code == 0
+    assert [(line[0], line[2], len(line)) for line in out.splitlines()] == [("月", "t", 64)] * 8
+
+
+def test_bad_input_gets_one_line_that_names_it(d3pm, tmp_path):
+    assert d3pm("train --data mirror --out run --chain uniform")[0] == 0
+    assert "finished already" in d3pm("train --data mirror --out run --chain uniform")[1]
+    (tmp_path / "file").write_text("short", encoding="utf-8")
+    for line, cause in {
+        "train --data mirror --out run": "whose chain differs",
+        "train --data digts --out new": "digts is neither a file nor one of",
+        "train --data file --out new": "too short",
+        "train --data mirror --out file/new": "Cannot write in the folder",
+        "train --data mirror --out new --chain gaussian": "gaussian",
+        "train --data mirror --out new --device cuda:99": "'cuda:99' is not available",
+        "train --data mirror --out new --preset text8": "no preset 'text8'",
+        "train --data mirror --out new --steps 0": "steps must be",
+        "train --data mirror --out new --seed -1": "seed must be",
+        "sample new": "holds no run",
+        "sample run --steps 101": "T = 100",
+        "sample run --count 0": "count must be",
+        "sample run --temperature 0": "temperature",
+        "sample run --prompt A": "absorbing chain",
+    }.items():
+        code, _, err = d3pm(line)
+        assert (code, err.count("\n")) == (2, 1) and cause in err, line
+    assert not (tmp_path / "new").exists()
