@@ -16,6 +16,9 @@ from course.markup import to_html
 
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 
+# Mathematical fonts run small beside the text of a widget.
+_STYLE = "<style>.d3pm-panel math { font-size: 1.15em }</style>"
+
 
 class Panel(ipywidgets.VBox):
     """A box of widgets, which shows the HTML `still` wherever widgets cannot run."""
@@ -25,7 +28,8 @@ class Panel(ipywidgets.VBox):
             border=f"1px solid rgba({tables.GREY},.4)", padding="10px 14px", max_width="820px"
         )
         heading = prose(f"<b>{to_html(title)}</b>")
-        super().__init__([ipywidgets.HTML(heading), *children], layout=layout)
+        super().__init__([ipywidgets.HTML(_STYLE + heading), *children], layout=layout)
+        self.add_class("d3pm-panel")
         note = _("Run this notebook in JupyterLab or Colab to make this interactive.")
         self._title = title
         self._still = heading + still + prose(f"<i>{note}</i>")
@@ -37,9 +41,7 @@ class Panel(ipywidgets.VBox):
 
 
 def live_panel(
-    title: str,
-    controls: dict[str, ipywidgets.Widget],
-    draw: Callable[..., str],
+    title: str, controls: dict[str, ipywidgets.Widget], draw: Callable[..., str]
 ) -> Panel:
     """Controls above a picture. `draw` takes their values by name, and returns the picture."""
     picture = ipywidgets.HTML()
@@ -68,7 +70,7 @@ def time_slider(value: int, first: int, last: int) -> ipywidgets.IntSlider:
         min=first,
         max=last,
         description=_("time t"),
-        style={"description_width": "initial"},
+        style={"description_width": "initial", "handle_color": f"rgb({tables.BLUE})"},
         layout=ipywidgets.Layout(width="96%", margin="6px 2px"),
     )
 

@@ -28,6 +28,9 @@ CHECKOUT = Path(__file__).parents[2]
 PATIENCE_SECONDS = 120
 
 _PANEL = "window.jupyterapp.shell.currentWidget"
+_BROKEN = (
+    "[data-mime-type='application/vnd.jupyter.stderr'], mjx-merror, .jupyter-widgets-error-widget"
+)
 _SETTINGS = {
     "@jupyterlab/apputils-extension:notification": {"fetchNews": "false", "checkForUpdates": False},
     "@jupyterlab/docmanager-extension:plugin": {"autosave": False},
@@ -64,8 +67,7 @@ class Notebook:
 
     def problems(self):
         """The text of every traceback, warning, dead widget and formula that did not render."""
-        broken = "[data-mime-type='application/vnd.jupyter.stderr'], mjx-merror, .jupyter-widgets-error-widget"  # noqa: E501
-        return self.page.locator(".jp-Notebook").locator(broken).all_inner_texts()
+        return self.page.locator(".jp-Notebook").locator(_BROKEN).all_inner_texts()
 
     def screenshot(self, path):
         """The whole notebook, from its first cell to its last."""
@@ -88,9 +90,12 @@ class Lab:
     browser: Browser
     url: str
     token: str
+    home: Path
 
     def open(self, path, dark=False, width=1100, height=1400):
         """Opens a notebook, by its path in the lab's folder, and waits for its kernel."""
+        theme = "JupyterLab Dark" if dark else "JupyterLab Light"
+        _configure(self.home, "@jupyterlab/apputils-extension:themes", {"theme": theme})
         page = self.browser.new_context(viewport={"width": width, "height": height}).new_page()
         page.set_default_timeout(PATIENCE_SECONDS * 1000)
         workspace = secrets.token_hex(4)  # a new one, so that no earlier notebook is reopened
@@ -99,13 +104,8 @@ class Lab:
             "window.jupyterapp?.shell.currentWidget?.sessionContext?.kernelDisplayStatus == 'idle'"
         )
         page.evaluate("window.jupyterapp.shell.collapseLeft()")
-        notebook = Notebook(page)
-        theme = "JupyterLab Dark" if dark else "JupyterLab Light"
-        if page.locator("body").get_attribute("data-jp-theme-name") != theme:
-            notebook.command("apputils:change-theme", theme=theme)
-            page.wait_for_selector(f"body[data-jp-theme-name='{theme}']", state="attached")
         page.wait_for_selector("#jupyterlab-splash", state="detached")
-        return notebook
+        return Notebook(page)
 
 
 @contextmanager
@@ -118,7 +118,7 @@ def running_lab(folder):
         home = Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
         token = secrets.token_hex(16)
         url = stack.enter_context(_server(folder, home, token))
-        yield Lab(browser, url, token)
+        yield Lab(browser, url, token, home)
 
 
 def _find_chromium(playwrights_own):
@@ -129,12 +129,16 @@ def _find_chromium(playwrights_own):
     raise NoBrowser("no Chromium found: install it, or run `playwright install chromium`")
 
 
+def _configure(home, plugin, values):
+    file = home / "settings" / f"{plugin.replace(':', '/')}.jupyterlab-settings"
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(json.dumps(values), encoding="utf-8")
+
+
 @contextmanager
 def _server(folder, home, token):
     for plugin, values in _SETTINGS.items():
-        file = home / "settings" / f"{plugin.replace(':', '/')}.jupyterlab-settings"
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_text(json.dumps(values), encoding="utf-8")
+        _configure(home, plugin, values)
     environment = os.environ | {
         "IPYTHONDIR": str(home / "ipython"),
         "JUPYTERLAB_SETTINGS_DIR": str(home / "settings"),
