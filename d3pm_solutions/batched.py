@@ -57,9 +57,7 @@ def hybrid_loss(
     certain = F.one_hot(x_0, logits.shape[-1]).to(logits.dtype).log()
     q = reverse_probs(certain, x_t, t, alpha_bars, "uniform")
     p = reverse_probs(logits, x_t, t, alpha_bars, "uniform")
-    # Zeros are swapped for ones before the log, so that no NaN can reach the gradient.
-    log_ratio = torch.where(q > 0, q, 1).log() - torch.where(q > 0, p, 1).log()
-    kl = (q * log_ratio).sum(-1)
+    kl = (torch.xlogy(q, q) - torch.xlogy(q, p)).sum(-1)
     cross_entropy = F.cross_entropy(logits.transpose(1, 2), x_0, reduction="none")
     return T * kl.sum(-1) + lam * cross_entropy.sum(-1)
 

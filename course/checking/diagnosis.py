@@ -51,7 +51,10 @@ def _alike(suite: Suite, case: Case, yours: Outcome, its: Outcome) -> bool:
         return False
     if case.random_shape is not None:
         return frequencies.same_law(yours.value, its.value)
-    if not close(yours.value, its.value, suite.atol) or not _same_gradient(suite, yours, its):
+    if not close(yours.value, its.value, suite.atol):
+        return False
+    # Once the same wrong value is seen, a second fault in the gradient must not hide the first.
+    if close(its.value, case.expected, suite.atol) and not _same_gradient(suite, yours, its):
         return False
     return case.expected.dtype.kind != "i" or yours.value.dtype == its.value.dtype
 

@@ -17,6 +17,22 @@ EQUIVALENT = {
     "marginal": {"Qs.shape[2]": "the matrices are square"},
     "elbo_terms": {"kl(q_t, prior)": "after the loop, q_prev is q_t"},
     "jump_posterior": {"Qs.shape[2]": "the matrices are square"},
+    "hybrid_loss": {
+        ".log2()": "0 and 1 have the same logs in any base",
+        "p)).sum(1)": "both axes are summed in the end",
+        "p)).sum(-2)": "both axes are summed in the end",
+        "kl.sum(1)": "axis 1 is the last",
+        "cross_entropy.sum(1)": "axis 1 is the last",
+        "transpose(2, 1)": "it swaps the same axes",
+    },
+    "absorbing_loss": {
+        ".sum(1)": "axis 1 is the last",
+        "transpose(2, 1)": "it swaps the same axes",
+    },
+    "sample": {
+        part: "x_T has the shape and the device of x_t"
+        for part in ("view_as(x_T)", "x_T.shape", "len(x_T)", "x_T.device")
+    },
 }
 
 

@@ -1,0 +1,55 @@
+"""Ingredients for the cases and the mistakes of the PyTorch exercises.
+
+B, L and K differ, so that a wrong axis cannot go unnoticed. Most exercises also have a case where
+they are equal: there a wrong broadcast gives numbers instead of an error, and can be recognised.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from d3pm_solutions.exercises._chains import Array
+
+Coin = Callable[[Tensor, Tensor], Tensor]  # (ᾱ at the earlier time, ᾱ_t) → the chance to unmask
+
+NO_CONDITIONING: list[Coin] = [
+    lambda prev, now: prev - now,
+    lambda prev, now: prev,
+    lambda prev, now: 1 - now / prev,
+]
+
+
+def unmask(prev: Tensor, now: Tensor) -> Tensor:
+    return (prev - now) / (1 - now)
+
+
+def stay_masked(prev: Tensor, now: Tensor) -> Tensor:
+    return (1 - prev) / (1 - now)
+
+
+def alpha_bars(rng: np.random.Generator, T: int, last: float = 0.0) -> Array:
+    """ᾱ_0..ᾱ_T in hundredths, falling from 1 to `last`, and nowhere near a straight line."""
+    drops = 0.62 ** np.arange(T) * rng.uniform(0.9, 1.1, T)
+    return np.round(1 - (1 - last) * np.cumsum([0, *drops]) / drops.sum(), 2) + 0.0
+
+
+def logits(rng: np.random.Generator, *shape: int) -> Array:
+    """Scores in tenths that differ along the last axis, and are not log-probabilities."""
+    steps = rng.permuted(np.broadcast_to(np.linspace(-1, 2, shape[-1]), shape), axis=-1)
+    return np.round(steps + rng.uniform(-0.2, 0.2, shape) + rng.uniform(0, 1, (*shape[:-1], 1)), 1)
+
+
+def some(rng: np.random.Generator, B: int, L: int) -> Array:
+    """A (B, L) choice of positions. Each row has some but not all, and rows differ in how many."""
+    return rng.permuted(np.arange(L) <= np.arange(B)[:, None] % (L - 1), axis=1)
+
+
+def cross_entropy(logits: Tensor, tokens: Tensor) -> Tensor:
+    return picked(-logits.log_softmax(-1), tokens)
+
+
+def picked(values: Tensor, tokens: Tensor) -> Tensor:
+    """values[b, i, tokens[b, i]], (B, L)."""
+    return torch.take_along_dim(values, tokens[..., None], dim=-1)[..., 0]

@@ -1,0 +1,321 @@
+"""Notebook 07: the absorbing chain's training loss."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import wraps
+from typing import Any
+
+import numpy as np
+from torch import Tensor
+
+from course.checking import inputs
+from d3pm_solutions import batched
+from d3pm_solutions.batched import Denoiser
+from d3pm_solutions.definition import Exercise, Inputs, given
+from d3pm_solutions.exercises import _batches
+from d3pm_solutions.exercises._batches import Coin
+from d3pm_solutions.exercises._chains import Array
+
+
+def cases(rng: np.random.Generator) -> Iterator[Inputs]:
+    def case(t: list[int], masked: Array, K: int, alpha_bars: Array, grad: bool = False) -> Inputs:
+        token, neighbour, time = (
+            _batches.logits(rng, rows, K).astype(alpha_bars.dtype)
+            for rows in (K + 1, K + 1, len(alpha_bars))
+        )
+        x_0 = rng.integers(K, size=masked.shape)
+        x_t = np.where(masked | (alpha_bars[t] == 0)[:, None], K, x_0)
+        tensors = (inputs.Tensor(np.array(x)) for x in (x_0, x_t, t, alpha_bars))
+        return given(inputs.Denoiser(token, neighbour, time, grad), *tensors)
+
+    alpha_bars = _batches.alpha_bars(rng, 5)
+    yield case([2], rng.permutation([True, True, False])[None], 4, alpha_bars, grad=True)
+    yield case([3, 2], _batches.some(rng, 2, 4), 3, alpha_bars, grad=True)
+    yield case([3, 4, 2], _batches.some(rng, 3, 3), 3, alpha_bars)
+    yield case([1, 5, 3], _batches.some(rng, 3, 5), 6, alpha_bars)
+    yield case([1, 2], np.array([[False] * 5, [True] * 5]), 4, alpha_bars)
+    yield case([2], np.array([[False] * 7]), 4, alpha_bars)
+    yield case([2, 1, 3, 2], _batches.some(rng, 4, 6), 5, _batches.alpha_bars(rng, 3).astype("f4"))
+    yield case([1], _batches.some(rng, 1, 8), 3, np.array([1, 1 - 2**-14, 0]))  # shows an epsilon
+
+
+exercise = Exercise(
+    batched.absorbing_loss,
+    points=6,
+    cases=cases,
+    atol=2e-5,
+    hints=[
+        "One term of the absorbing bound is a cross-entropy times a weight. Which positions does "
+        "it count, what is the weight, and how many terms does this one stand in for?",
+        "Call the denoiser once, with what it would see when sampling. Its logits tell you K, "
+        "which is also the number of MASK. The weight is the chance that a MASK at t is unmasked "
+        "at t−1.",
+        '`F.cross_entropy` wants the classes on axis 1, and with `reduction="none"` it gives (B, '
+        "L). Zero the positions that do not count, add up each sequence, and only then multiply "
+        "by the (B,) weights.",
+    ],
+)
+
+
+@dataclass(frozen=True)
+class Parts:
+    """The arguments, and the right pieces from which a mistake builds something wrong."""
+
+    denoiser: Denoiser
+    x_0: Tensor
+    x_t: Tensor
+    t: Tensor
+    alpha_bars: Tensor
+
+    def weight(self, coin: Coin = _batches.unmask) -> Tensor:
+        return self.T * coin(self.alpha_bars[self.t - 1], self.alpha_bars[self.t])
+
+    def over_masks(self, values: Tensor | None = None) -> Tensor:
+        """Each sequence's sum of (B, L) values, the cross-entropy by default, where x_t is MASK."""
+        return ((self.cross_entropy if values is None else values) * self.masked).sum(-1)
+
+    @property
+    def T(self) -> int:
+        return len(self.alpha_bars) - 1
+
+    @property
+    def logits(self) -> Tensor:
+        return self.denoiser(self.x_t, self.t)
+
+    @property
+    def masked(self) -> Tensor:
+        return self.x_t != self.x_0
+
+    @property
+    def cross_entropy(self) -> Tensor:
+        return _batches.cross_entropy(self.logits, self.x_0)
+
+    @property
+    def loss(self) -> Tensor:
+        return self.weight() * self.over_masks()
+
+
+def _from_parts(formula: Callable[..., Tensor]) -> Callable[..., Tensor]:
+    @wraps(formula)
+    def answer(*arguments: Any, **variant: Any) -> Tensor:
+        return formula(Parts(*arguments), **variant)
+
+    return answer
+
+
+@exercise.mistake()
+@_from_parts
+def network_fed_x_0(a: Parts) -> Tensor:
+    """You show the network the clean tokens. It would learn to copy them, with a loss near 0, and
+    could generate nothing. It may see only x_t."""
+    return replace(a, denoiser=lambda x_t, t: a.denoiser(a.x_0, t)).loss
+
+
+@exercise.mistake()
+@_from_parts
+def network_told_wrong_time(a: Parts) -> Tensor:
+    """You tell the network the time t−1. It is told the time of the x_t that it is looking at."""
+    return replace(a, denoiser=lambda x_t, t: a.denoiser(x_t, t - 1)).loss
+
+
+@exercise.mistake()
+@_from_parts
+def not_times_T(a: Parts) -> Tensor:
+    """You return one term of the bound, but the bound is the sum of T such terms. One term drawn at
+    random has to stand in for them all."""
+    return a.loss / a.T
+
+
+@exercise.mistake(count=[lambda a: a.T + 1, lambda a: a.T - 1, lambda a: a.t])
+@_from_parts
+def wrong_T(a: Parts, count: Callable[[Parts], Any]) -> Tensor:
+    """You multiply by the wrong number of steps. The factor is T, the number of times from which t
+    was drawn, and `alpha_bars` has T+1 entries."""
+    return a.loss / a.T * count(a)
+
+
+@exercise.mistake(
+    term=[
+        lambda a: a.over_masks(),
+        lambda a: a.T * a.over_masks(),
+        lambda a: a.over_masks() / a.masked.sum(-1).clamp(min=1),
+        lambda a: a.over_masks() / a.masked.sum(-1),
+        lambda a: a.over_masks() / a.x_0.shape[1],
+        lambda a: a.cross_entropy.mean(-1),
+        lambda a: a.cross_entropy.sum(-1),
+    ]
+)
+@_from_parts
+def plain_cross_entropy(a: Parts, term: Callable[[Parts], Tensor]) -> Tensor:
+    """This is a cross-entropy with no weight. It would train, but it is not the bound, in which a
+    MASK counts only as much as it is likely to be unmasked in this step."""
+    return term(a)
+
+
+@exercise.mistake(coin=_batches.NO_CONDITIONING)
+@_from_parts
+def coin_not_conditioned(a: Parts, coin: Coin) -> Tensor:
+    """Your weight does not use what is known: this position is MASK at time t. Of all the ways to
+    be MASK by then, what share became MASK in the last step?"""
+    return a.weight(coin) * a.over_masks()
+
+
+@exercise.mistake()
+@_from_parts
+def coin_upside_down(a: Parts) -> Tensor:
+    """Your weight is the chance that a MASK stays MASK. The network's prediction matters only if it
+    is unmasked."""
+    return a.weight(_batches.stay_masked) * a.over_masks()
+
+
+@exercise.mistake(weight=[lambda a: a.T / a.t, lambda a: 1 / (1 - a.alpha_bars[a.t])])
+@_from_parts
+def one_schedule_only(a: Parts, weight: Callable[[Parts], Tensor]) -> Tensor:
+    """Your weight is right only for the schedule ᾱ_t = 1 − t/T. Work it out from both ᾱ_{t-1} and
+    ᾱ_t, so that it holds for any schedule."""
+    return weight(a) * a.over_masks()
+
+
+@exercise.mistake(
+    weight=[
+        lambda a: replace(a, t=a.t - 1).weight(),
+        lambda a: replace(a, t=a.t + 1).weight(),
+        lambda a: a.weight(lambda prev, now: (prev - now) / (1 - prev)),
+    ]
+)
+@_from_parts
+def one_step_off(a: Parts, weight: Callable[[Parts], Tensor]) -> Tensor:
+    """Your weight reads ᾱ one step off. `alpha_bars[t]` is ᾱ_t, and what is known is that the
+    position is MASK at time t."""
+    return weight(a) * a.over_masks()
+
+
+@exercise.mistake()
+@_from_parts
+def square_root(a: Parts) -> Tensor:
+    """You use √ᾱ. The square root belongs to the Gaussian case, where it scales an amplitude. Here
+    ᾱ is a probability already."""
+    return replace(a, alpha_bars=a.alpha_bars.sqrt()).loss
+
+
+@exercise.mistake()
+@_from_parts
+def unmasked_counted(a: Parts) -> Tensor:
+    """You count every position. A visible token is copied by the posterior and by the model alike,
+    so it costs nothing, whatever the network says there."""
+    return a.weight() * a.cross_entropy.sum(-1)
+
+
+@exercise.mistake(
+    chosen=[
+        lambda x_t, K: x_t != K,
+        lambda x_t, K: x_t == K - 1,
+        lambda x_t, K: x_t == K + 1,
+        lambda x_t, K: x_t == x_t.max(),
+    ]
+)
+@_from_parts
+def wrong_positions(a: Parts, chosen: Callable[[Tensor, int], Tensor]) -> Tensor:
+    """You count the wrong positions. Those that count hold MASK, whose number is K: the size of the
+    last axis of the logits. A batch need not hold any."""
+    return a.weight() * (a.cross_entropy * chosen(a.x_t, a.logits.shape[-1])).sum(-1)
+
+
+@exercise.mistake(
+    count=[
+        lambda masked: masked.shape[1],
+        lambda masked: masked.sum(-1),
+        lambda masked: masked.sum(-1).clamp(min=1),
+    ]
+)
+@_from_parts
+def mean_over_positions(a: Parts, count: Callable[[Tensor], Any]) -> Tensor:
+    """You average over positions. The log-probability of a sequence is a sum over them, so two
+    MASKs cost more than one."""
+    return a.loss / count(a.masked)
+
+
+@exercise.mistake(
+    total=[
+        lambda a: a.loss.mean(),
+        lambda a: a.loss.sum(),
+        lambda a: a.weight()[:, None] * a.cross_entropy * a.masked,
+        lambda a: a.weight() * a.over_masks().sum(),
+        lambda a: a.weight() * a.cross_entropy[a.masked].mean(),
+        lambda a: a.weight() * a.cross_entropy.mean() * a.masked.sum(-1),
+    ]
+)
+@_from_parts
+def not_one_per_sequence(a: Parts, total: Callable[[Parts], Tensor]) -> Tensor:
+    """You add up the wrong axes. Each sequence gets one number, from its own positions alone. Note
+    that `F.cross_entropy` averages over the whole batch unless you tell it not to."""
+    return total(a)
+
+
+@exercise.mistake(
+    total=[
+        lambda a: a.over_masks(a.weight() * a.cross_entropy),
+        lambda a: a.weight()[:, None] * a.over_masks(),
+    ]
+)
+@_from_parts
+def weights_along_wrong_axis(a: Parts, total: Callable[[Parts], Tensor]) -> Tensor:
+    """Your B weights do not meet their own sequences. Broadcasting lines shapes up from the right:
+    (B,) meets the L of (B, L), and (B, 1) with (B,) makes (B, B)."""
+    return total(a)
+
+
+@exercise.mistake(
+    scores=[
+        lambda logits: logits,
+        lambda logits: logits.softmax(-1),
+        lambda logits: logits.softmax(-1).log_softmax(-1),
+        lambda logits: logits.log_softmax(1),
+    ]
+)
+@_from_parts
+def not_log_probabilities(a: Parts, scores: Callable[[Tensor], Tensor]) -> Tensor:
+    """Your cross-entropy does not come from log-probabilities. Logits become those through exactly
+    one log-softmax over the tokens, and `F.cross_entropy` has it built in."""
+    return a.weight() * a.over_masks(-_batches.picked(scores(a.logits), a.x_0))
+
+
+@exercise.mistake()
+@_from_parts
+def logits_reshaped(a: Parts) -> Tensor:
+    """You reshape the logits to (B, K, L), which scrambles them. Swapping two axes takes a
+    transpose."""
+    scrambled = a.logits.reshape(a.logits.mT.shape).mT
+    return a.weight() * a.over_masks(_batches.cross_entropy(scrambled, a.x_0))
+
+
+@exercise.mistake()
+@_from_parts
+def wrong_sign(a: Parts) -> Tensor:
+    """Your result has the wrong sign, so training would make the network worse. Both the weight and
+    the cross-entropy are positive."""
+    return -a.loss
+
+
+@exercise.mistake()
+@_from_parts
+def in_bits(a: Parts) -> Tensor:
+    """Your result is in bits. Losses are in nats, and become bits only when reported."""
+    return a.loss / math.log(2)
+
+
+@exercise.mistake(eps=[1e-5, 1e-6, 1e-7, 1e-8])
+@_from_parts
+def epsilon(a: Parts, eps: float) -> Tensor:
+    """A small constant in your denominator spoils the first steps, where 1 − ᾱ_t is itself tiny. It
+    is never 0, so none is needed."""
+    return a.weight(lambda prev, now: (prev - now) / (1 - now + eps)) * a.over_masks()
+
+
+@exercise.mistake()
+@_from_parts
+def detached(a: Parts) -> Tensor:
+    """Your value is right, but no gradient reaches the network, so it could not learn. `.detach()`,
+    `.item()`, `torch.no_grad()` and `torch.tensor(...)` all cut it."""
+    return a.loss.detach()
