@@ -1,4 +1,4 @@
-"""Grading: `intake` finds the work, `repair` reads it, `isolation` runs it, `reports` tell of it."""
+"""Grading: `intake` finds the work, `repair` reads it, `isolation` runs it, `reports` tell it."""
 
 from typing import Any
 

@@ -67,7 +67,7 @@ def grade_class(source: Path | None, root: Path, options: Options) -> str:
         storage.write(course.root / "class-report.html", overview.page().encode())
     return "\n".join(
         [
-            f"Graded {graded}, and skipped {len(students) - graded} whose work and checks are unchanged.",
+            f"Graded {graded}. Skipped {len(students) - graded} with unchanged work and checks.",
             overview.summary(),
             f"Marks:        {root / 'grades.csv'}",
             f"Class report: {root / 'class-report.html'}",

@@ -23,7 +23,7 @@ def status_of(notes: Iterable[Note]) -> Status:
 
 @dataclass(frozen=True)
 class Mark:
-    """The result of one graded cell. Its status is a verdict's, or "written" for a person to mark."""
+    """The result of one graded cell. Its status is a verdict's, or "written" if a person marks."""
 
     notebook: str
     cell: str

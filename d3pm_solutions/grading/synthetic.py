@@ -1,5 +1,6 @@
 """A made-up class, built from the unit's own notebooks. No real student's work is in it."""
 
+import io
 import json
 import re
 import zipfile
@@ -9,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from course.errors import InputError
-from course.language import ENGLISH, languages
+from course.language import ENGLISH
 from d3pm_solutions import material
 from d3pm_solutions.grading.masters import Master, read_masters
 
@@ -34,17 +35,20 @@ def write_class(path: Path, size: int) -> list[str]:
     if path.exists():
         raise InputError(f"{path} exists already, and is left as it is")
     masters = [master for master in read_masters(material.ROOT) if master.graded]
-    lines = []
-    with zipfile.ZipFile(path, "x", zipfile.ZIP_DEFLATED) as archive:
+    editions = sorted(material.ROOT.glob(f"release/{material.ASSIGNMENT}-*"))
+    other = editions[0].name.partition("-")[2] if editions else ENGLISH
+    lines, packed = [], io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
         for number, kind in zip(range(1, size + 1), cycle(_KINDS)):
             student = f"synthetic-{number:0{max(2, len(str(size)))}}"
-            language = languages()[-1] if kind is _from_colab else ENGLISH
+            language = other if kind is _from_colab else ENGLISH
             work = {f"{master.name}.ipynb": answered(master, language) for master in masters}
             kind(work)
             for name, content in work.items():
                 data = content if isinstance(content, bytes) else json.dumps(content, indent=1)
                 archive.writestr(f"{student}/{name}", data)
             lines.append(f"{student}  {kind.__doc__}")
+    path.write_bytes(packed.getvalue())
     return lines[: len(_KINDS)]
 
 

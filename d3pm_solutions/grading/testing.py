@@ -1,4 +1,4 @@
-"""Gives one test cell its mark, for one reading of a notebook. Only a positive verdict earns any."""
+"""Gives one test cell its mark, for one reading of a notebook. Only a positive verdict earns."""
 
 import math
 import re
@@ -58,7 +58,8 @@ def run_test(
     ]
     own = {step: outcome for step, outcome in bench.failures.items() if step.own}
     if verdict.status == "passed":
-        if any(step.statement.error for step in own):
+        cells = {step.at for step in program.steps}
+        if any(s.statement.error and s.own and s.at in cells for s in timeline.steps):
             notes.append(Note("repaired", f"{test.name}: lines that are not Python were left out"))
     else:
         sentence = _("This statement failed before the check began: `{line}`")
@@ -125,7 +126,7 @@ def _run_own_test(bench: Workbench, master: Master, test: MasterCell) -> Outcome
     if test.source.rstrip().endswith(";"):  # IPython's way of giving a cell no value
         lines.append("None")
     if any(SOLUTIONS in statement.modules for statement in own):
-        # The solutions stay in the grader, so this test runs here, and the student's functions there.
+        # The solutions stay in the grader. So this test runs here, and calls the answers remotely.
         namespace: dict[str, Any] = {name: RemoteAnswer(bench, name) for name in master.answers}
         code = "\n".join([*(statement.code for statement in given), *lines])
         return LocalAnswer(partial(last_value, code, namespace), math.inf).run(Call({}))

@@ -1,4 +1,4 @@
-"""With no argument, serves one notebook on the standard streams. With one, forks a server for each."""
+"""Serves one notebook on the standard streams or, given a socket, forks a server for each."""
 
 import os
 import sys

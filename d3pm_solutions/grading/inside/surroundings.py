@@ -14,7 +14,7 @@ _TRUSTED_BY_TESTS = ("builtins", "math", "numpy", "numpy.testing", "torch", "tor
 
 
 class _Inert(types.ModuleType):
-    """Stands for Colab's modules and for IPython's shell: everything can be called, to no effect."""
+    """Stands for Colab's modules and IPython's shell: everything can be called, to no effect."""
 
     __path__: list[str] = []  # noqa: RUF012
 
@@ -36,7 +36,7 @@ class _Refusal:
 def furnish() -> None:
     for name in [name for name in sys.modules if name.split(".")[0] == _HIDDEN]:
         del sys.modules[name]
-    sys.meta_path.insert(0, _Refusal())  # type: ignore[arg-type]
+    sys.meta_path.insert(0, _Refusal())
     inert = _Inert("google.colab")
     for name in ("", ".drive", ".files", ".output", ".userdata", ".auth", ".patches"):
         sys.modules[f"google.colab{name}"] = inert
@@ -44,7 +44,7 @@ def furnish() -> None:
         import google
     except ImportError:
         google = sys.modules["google"] = _Inert("google")
-    google.colab = inert  # type: ignore[attr-defined]
+    google.colab = inert
     sys.breakpointhook = inert
     getpass.getpass = _nothing_typed
     vars(builtins).update(input=_nothing_typed, display=inert, get_ipython=inert)

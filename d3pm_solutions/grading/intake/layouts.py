@@ -41,18 +41,20 @@ def read_download(source: Path) -> Download:
         listed = files.in_folder(source) if source.is_dir() else files.in_zip(source)
     except InputError as error:
         raise InputError(f"{source} is refused: {error}") from error
-    while _is_wrapped(listed, source):
+    strays: list[str] = []
+    while True:
+        strays += [str(file.path) for file in listed if _owner(file)[0] is None]
+        listed = [file for file in listed if _owner(file)[0]]
+        if not _is_wrapped(listed, source):
+            break
         listed = [_below(file) for file in listed]
 
     # nbgrader's layout is student/assignment/, and may hold other assignments.
     by_assignment = {f.path.parts[0] for f in listed if f.path.parts[1:-1][:1] == (ASSIGNMENT,)}
     students: dict[str, Submission] = {}
-    strays = []
     for file in listed:
         owner, inside = _owner(file)
-        if owner is None:
-            strays.append(str(file.path))
-            continue
+        assert owner
         if file.path.parts[0] in by_assignment and not owner.from_lms:
             if inside.parts[0] == ASSIGNMENT and len(inside.parts) > 1:
                 inside = inside.relative_to(ASSIGNMENT)
@@ -105,7 +107,8 @@ def _is_wrapped(listed: list[File], source: Path) -> bool:
     inner = [_below(file).path for file in listed]
     if top.lower() in ("submitted", "submissions"):
         return True
-    if any(_lms_name(path.parts[0], is_file=len(path.parts) == 1) for path in inner):
+    named = [_lms_name(path.parts[0], is_file=len(path.parts) == 1) for path in inner]
+    if 2 * sum(map(bool, named)) > len(named):
         return True
     owners = {path.parts[0] for path in inner if len(path.parts) > 1 or path.suffix == ".zip"}
     has_own_work = any(len(path.parts) == 1 and path.suffix == ".ipynb" for path in inner)

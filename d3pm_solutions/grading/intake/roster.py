@@ -13,14 +13,12 @@ from d3pm_solutions.grading.intake.text import decode
 
 # Headings, without case, spaces or punctuation. An earlier one is preferred to a later one.
 _HEADINGS = {
-    "id": ["id", "identifier", "canvasid", "canvasuserid", "userid", "lmsid", "participantid"]
-    + ["studentid", "識別碼", "識別", "username", "帳號"],
-    "number": ["studentnumber", "studentno", "學號", "学号", "sisuserid", "idnumber", "number"]
-    + ["studentid", "sisloginid"],
-    "name": ["name", "fullname", "studentname", "student", "姓名", "全名", "學生"],
-    "first_name": ["firstname", "名字"],
-    "last_name": ["lastname", "surname", "姓氏"],
-    "days_late": ["dayslate"],
+    "id": "id identifier canvasid userid lmsid participantid 識別碼 studentid username",
+    "number": "studentnumber studentno 學號 学号 sisuserid idnumber number studentid sisloginid",
+    "name": "name fullname studentname student 姓名 全名 學生",
+    "first_name": "firstname 名字",
+    "last_name": "lastname surname 姓氏",
+    "days_late": "dayslate",
 }
 _NOT_STUDENTS = ("points possible", "student, test", "test student")
 
@@ -96,7 +94,7 @@ def _columns(row: list[str]) -> dict[str, int]:
     headings = [re.sub(r"[\W_]", "", _key(cell)) for cell in row]
     columns: dict[str, int] = {}
     for field, names in _HEADINGS.items():
-        places = (headings.index(name) for name in names if name in headings)
+        places = (headings.index(name) for name in names.split() if name in headings)
         if (place := next((p for p in places if p not in columns.values()), None)) is not None:
             columns[field] = place
     return columns

@@ -101,8 +101,8 @@ def _remove(book: api.Gradebook, row: api.BaseCell) -> None:
     by_hand = [g for g in grades if g.manual_score is not None or g.extra_credit]
     if by_hand := by_hand + [comment for comment in comments if comment.manual_comment]:
         raise InputError(
-            f"{row.name} is no longer in the master {row.notebook.name}, but was marked by hand for "
-            f"{by_hand[0].student.id}. Put it back with 0 points, or clear that in the formgrader"
+            f"{row.name} is no longer in the master {row.notebook.name}, but was marked by hand "
+            f"for {by_hand[0].student.id}. Put it back with 0 points, or clear that mark first"
         )
     for each in (*grades, *comments, row):
         book.db.delete(each)
@@ -141,10 +141,11 @@ def save(
 ) -> list[Key]:
     """Replaces every automatic mark, and keeps every manual mark and comment.
 
-    Returns those of the `changed` answers that a person had marked. They are queued to be seen again.
+    Returns the `changed` answers that a person had marked, which are queued to be seen again.
     """
     book.update_or_create_student(student)
-    book.update_or_create_submission(ASSIGNMENT, student)
+    with book.db.no_autoflush:  # or SQLAlchemy warns of the rows that nbgrader has half built
+        book.update_or_create_submission(ASSIGNMENT, student)
     grades, outdated = entries(book, student), []
     for mark in result.marks:
         grade = grades[key(mark)]

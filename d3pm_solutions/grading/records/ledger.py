@@ -1,4 +1,4 @@
-"""One record a student: their result, and what it was computed from. It is what a rerun resumes from."""
+"""One record a student: their result, and what it was computed from. A rerun resumes from these."""
 
 import hashlib
 from dataclasses import asdict, dataclass
@@ -64,7 +64,7 @@ def is_current(course: Course, student: str, wanted: str) -> bool:
 
 
 def enter(course: Course, book: Gradebook, finished: Finished, seed: int, fingerprint: str) -> None:
-    """The record is written last, so that a run that is killed before it grades the student again."""
+    """The record is written last, so that after a kill before that the student is graded again."""
     student, result = finished.student, finished.result
     before = read(course, student)
     answers = {gradebook.key(m): m.answer for m in before.result.marks} if before else {}

@@ -89,7 +89,7 @@ def squeezed(text: str) -> str:
 
 
 def _is_overridden(copy: Matched, original: MasterCell) -> bool:
-    """Adding to a locked cell needs no repair, but taking from it does, as does any edit of a test."""
+    """Adding to a locked cell needs no repair. Taking from it does, as does editing a test."""
     theirs = {statement.form for statement in copy.statements}
     lost = any(statement.form not in theirs for statement in statements(original.released))
     return lost or (original.role == "test" and bool(copy.own_statements))

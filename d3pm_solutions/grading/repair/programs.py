@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from d3pm_solutions.grading.masters import MasterCell
-from d3pm_solutions.grading.repair.statements import ANY_NAME, Statement
+from d3pm_solutions.grading.repair.statements import ANY_NAME, Kind, Statement
 from d3pm_solutions.grading.repair.timeline import Step, Timeline, subjects
 
 
@@ -95,7 +95,7 @@ def _making(
     ]
 
 
-def _may_change(step: Step, name: str, kinds: set[str], steps: list[Step]) -> bool:
+def _may_change(step: Step, name: str, kinds: set[Kind], steps: list[Step]) -> bool:
     statement = step.statement
     if statement.kind != "other" or kinds == {"import"}:
         return False

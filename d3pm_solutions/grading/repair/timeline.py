@@ -53,7 +53,7 @@ class Timeline:
         return [at for at, cell in enumerate(self.cells) if cell.original is original]
 
     def tested_at(self, tests: list[MasterCell], after: int) -> int:
-        """Where the student would have run a test: its own cell, or failing that the next exercise."""
+        """Where the student would have run a test: its own cell, or else the next exercise."""
         own = [at for test in tests for at in self.places_of(test) if at > after]
         later = [
             at for at, c in enumerate(self.cells) if at > after and c.role in ("answer", "test")

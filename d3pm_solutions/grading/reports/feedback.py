@@ -1,4 +1,4 @@
-"""A student's feedback page: one file that needs no network, in the language that they worked in."""
+"""A student's feedback page: one file that needs no network, in the language they worked in."""
 
 from dataclasses import dataclass
 from itertools import groupby

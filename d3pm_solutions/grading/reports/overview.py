@@ -65,9 +65,8 @@ class Overview:
     def summary(self) -> str:
         counts = Counter(student.status for student in self._students)
         order = ("ok", "repaired", "review", "unreadable")
-        lines = [
-            f"Students: {len(self._students)} ({', '.join(f'{counts[s]} {s}' for s in order if counts[s])})"
-        ]
+        statuses = ", ".join(f"{counts[status]} {status}" for status in order if counts[status])
+        lines = [f"Students: {len(self._students)} ({statuses})"]
         if self._to_mark:
             lines.append(f"Written answers to mark in the formgrader: {self._to_mark}")
         if self._strays:

@@ -4,8 +4,6 @@ import json
 import textwrap
 from itertools import groupby
 
-from rich.cells import cell_len
-
 from course.language import speaking
 from d3pm_solutions.grading.reports.wording import SIGNS, number, standing
 from d3pm_solutions.grading.results import Mark, Result
@@ -36,7 +34,7 @@ def as_text(result: Result) -> str:
     with speaking(result.language):
         if not result.marks:
             return _("This notebook carries no marks. Its own checks tell you how you are doing.")
-        width = max(cell_len(mark.name) for mark in result.marks)
+        width = max(len(mark.name) for mark in result.marks)
         lines = []
         for notebook, group in groupby(result.marks, lambda mark: mark.notebook):
             marks = list(group)
@@ -52,7 +50,8 @@ def as_text(result: Result) -> str:
 
 def _lines(mark: Mark, width: int) -> list[str]:
     earned = number(mark.points) if mark.automatic else "–"
-    line = f"  {SIGNS[mark.status]} {mark.name:<{width}}  {earned}/{number(mark.max)}  {standing(mark)}"
+    score = f"{earned}/{number(mark.max)}"
+    line = f"  {SIGNS[mark.status]} {mark.name:<{width}}  {score}  {standing(mark)}"
     details = [mark.message] if mark.status in ("wrong", "error", "timeout") else []
     return [line, *(textwrap.indent(text, " " * 6) for text in (*details, *mark.remarks))]
 

@@ -1,0 +1,112 @@
+"""nbgrader's own commands, in a copy of the checkout's course and in one from `d3pm init`."""
+
+import shutil
+
+import pytest
+
+from d3pm_solutions import material
+from d3pm_solutions.publishing.course_directory import create
+from tests.support.submissions import (
+    BLANK,
+    POSTERIOR,
+    RIGHT,
+    WRONG,
+    Work,
+    rows,
+    run,
+    small_course,
+    write_files,
+)
+
+FILE = f"{POSTERIOR}.ipynb"
+
+
+def exported(root, column="score"):
+    run("nbgrader", "export", "--to", "export.csv", cwd=root)
+    return {student: row[column] for student, row in rows(root / "export.csv").items()}
+
+
+def hand_in(root, work):
+    write_files(
+        root / "submitted", {path.replace("/", "/d3pm/"): each for path, each in work.items()}
+    )
+
+
+@pytest.fixture(scope="module")
+def generated(tmp_path_factory):
+    root = small_course(tmp_path_factory.mktemp("checkout") / "course", [POSTERIOR])
+    shutil.copytree(material.ROOT / "release/d3pm", root / "release/d3pm")
+    run("nbgrader", "generate_assignment", "d3pm", cwd=root)
+    return root
+
+
+def test_autograde_repairs_judges_and_regrades_as_d3pm_grade_does(generated, tmp_path):
+    root = shutil.copytree(generated, tmp_path / "course")
+    hand_in(
+        root,
+        {
+            f"copied/{FILE}": Work().duplicate("posterior", BLANK).duplicate("test_posterior"),
+            "renamed/Copy of 03.ipynb": Work().saved_by_colab(),
+            f"peeks/{FILE}": Work().write(
+                "posterior", "from d3pm_solutions.dense import posterior"
+            ),
+            f"corrupt/{FILE}": Work().data[:99],
+            f"wrong/{FILE}": Work().write("posterior", WRONG),
+        },
+    )
+    log = run("nbgrader", "autograde", "d3pm", cwd=root).stderr
+    assert "peeks: review: " in log
+    assert "corrupt: unreadable: " in log
+
+    hand_in(root, {f"copied/{FILE}": Work().write("posterior", WRONG)})
+    assert "Skipping 4 unchanged" in run("nbgrader", "autograde", "d3pm", cwd=root).stderr
+    assert exported(root) == {
+        "copied": "4.0",
+        "renamed": "11.0",
+        "peeks": "4.0",
+        "corrupt": "0.0",
+        "wrong": "4.0",
+    }
+
+
+def test_the_hidden_cells_work_with_the_stock_preprocessors(generated, tmp_path):
+    root = shutil.copytree(generated, tmp_path / "course")
+    config = root / "nbgrader_config.py"
+    config.write_text(config.read_text("utf-8").replace("grading.configure(c)", ""), "utf-8")
+    answers = {"right": RIGHT, "blank": BLANK}
+    hand_in(root, {f"{name}/{FILE}": Work().write("posterior", a) for name, a in answers.items()})
+    run("nbgrader", "autograde", "d3pm", cwd=root)
+    assert not (root / "grading").exists()
+    assert exported(root) == {"right": "11.0", "blank": "4.0"}
+
+
+def test_a_new_course_goes_from_validation_through_the_exchange_to_feedback(tmp_path):
+    root, exchange = tmp_path / "course", tmp_path / "exchange"
+    create(root)
+    exchange.mkdir()
+    assert "Success" in run("nbgrader", "validate", f"source/d3pm/{FILE}", cwd=root).stdout
+    run(
+        "nbgrader",
+        "db",
+        "assignment",
+        "add",
+        "d3pm",
+        "--duedate=2027-03-01 23:59:00 +0800",
+        cwd=root,
+    )
+    stamps = {
+        "s1/timestamp.txt": b"2027-03-01 15:00:00.000000 UTC",
+        "s1/submission_secret.txt": b"5ec2e7",
+    }
+    hand_in(root, {f"s1/{FILE}": Work().write("posterior", WRONG), **stamps})
+
+    run("nbgrader", "autograde", "d3pm", cwd=root)
+    run("nbgrader", "generate_feedback", "d3pm", "--notebook", POSTERIOR, cwd=root)
+    feedback = (root / f"feedback/s1/d3pm/{POSTERIOR}.html").read_text(encoding="utf-8")
+    assert "Score: 4.0 / 11.0" in feedback
+    assert "The smallest case that fails" in feedback
+    assert "HIDDEN TESTS" not in feedback
+    assert exported(root, "duedate") == {"s1": "2027-03-01 15:59:00"}
+
+    run("nbgrader", "release_feedback", "d3pm", f"--Exchange.root={exchange}", cwd=root)
+    assert len(list(exchange.glob("d3pm/feedback/*.html"))) == 1
