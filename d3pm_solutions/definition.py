@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache, partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -11,7 +11,7 @@ import numpy as np
 from course.checking import inputs
 from course.checking.calling import Call, LocalAnswer, Outcome
 from course.checking.faults import tally
-from course.checking.suite import Case, Suite, Symptoms
+from course.checking.suite import BY_CHANCE, Case, Suite, Symptoms
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -78,7 +78,7 @@ class Exercise:
         """The cases of a seed. A mistake is run only when a diagnosis asks for its outcome."""
         cases = sorted(map(self._case, self.cases(np.random.default_rng(seed))), key=_size)
         symptoms = [
-            Symptoms(m.id, m.explanation, partial(_outcome, m.function, cases), m.couples)
+            Symptoms(m.id, m.explanation, cache(partial(_outcome, m.function, cases)), m.couples)
             for m in self.mistakes
         ]
         return Suite(self.reference.__name__, cases, symptoms, self.probabilities, self.atol)
@@ -109,7 +109,15 @@ class Quiz:
 
 
 def _outcome(function: Callable[..., Any], cases: list[Case], index: int) -> Outcome:
-    return tally(cases[index], LocalAnswer(function).run(cases[index].call))
+    case, answer = cases[index], LocalAnswer(function)
+    outcome = answer.run(case.call)
+    draws = any(isinstance(a, inputs.Rng | inputs.TorchRng) for a in case.call.args.values())
+    if draws and case.random_shape is None and outcome.kind == "numbers":
+        # The same mistake, with its draws in another order, would give other numbers here.
+        again = answer.run(replace(case.call, repeats=25))
+        if again.kind == "numbers" and (again.value != outcome.value).any():
+            return BY_CHANCE
+    return tally(case, outcome)
 
 
 def _size(case: Case) -> tuple[bool, int]:

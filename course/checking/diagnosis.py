@@ -7,7 +7,7 @@ import numpy as np
 from course.checking import frequencies
 from course.checking.calling import Outcome
 from course.checking.faults import close, tally
-from course.checking.suite import Case, Suite, Symptoms
+from course.checking.suite import BY_CHANCE, Case, Suite, Symptoms
 
 
 def diagnose(suite: Suite, outcomes: Sequence[Outcome], failed: set[int]) -> Symptoms | None:
@@ -24,15 +24,18 @@ def _support(suite: Suite, mistake: Symptoms, outcomes: list[Outcome], failed: s
         if mistake.couples and case.random_shape is not None and case.call.repeats == 1:
             continue
         its = mistake.on_case(index)
+        if its.text == BY_CHANCE.text and yours.value.shape == case.expected.shape:
+            continue
         if _alike(suite, case, yours, its):
             reproduced += index in failed
             in_numbers |= index in failed and not _breaks_down(its)
-        elif _breaks_down(its):
+        elif index != min(failed) and (_breaks_down(its) or _breaks_down(yours)):
             excused = True
         else:
             return 0
     # Where a wrong formula breaks down (0/0, an index out of range), two ways of writing it may
-    # do different things. That is excused only if they give the same wrong numbers elsewhere.
+    # do different things. That is excused only if they give the same wrong numbers elsewhere, and
+    # never on the first failed case, which the learner is shown.
     return reproduced if in_numbers or not excused else 0
 
 

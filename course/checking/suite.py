@@ -7,6 +7,9 @@ import numpy as np
 
 from course.checking.calling import Call, Outcome
 
+# What a mistake "returns" on an exact case when its result there depends on its random numbers.
+BY_CHANCE = Outcome("other", text="by chance")
+
 
 @dataclass(frozen=True)
 class Case:

@@ -262,11 +262,45 @@ def changed_positions_only(a: Parts) -> Tensor:
     return a.total(cross_entropy=a.cross_entropy * (a.x_t != a.x_0))
 
 
+@exercise.mistake(flipped=[("kl",), ("cross_entropy",), ("kl", "cross_entropy")])
+@_from_parts
+def wrong_sign(a: Parts, flipped: tuple[str, ...]) -> Tensor:
+    """A term has the wrong sign, so it rewards bad predictions. Neither a KL nor a cross-entropy is
+    ever negative."""
+    return a.total(**{name: -getattr(a, name) for name in flipped})
+
+
 @exercise.mistake()
 @_from_parts
-def cross_entropy_sign(a: Parts) -> Tensor:
-    """Your auxiliary term rewards bad predictions. A cross-entropy is minus a log-probability."""
-    return a.total(cross_entropy=-a.cross_entropy)
+def kl_averaged_over_tokens(a: Parts) -> Tensor:
+    """Your KL is an average over the K tokens. It is their sum: the posterior's probabilities are
+    the weights already."""
+    return a.total(kl=a.kl / a.logits.shape[-1])
+
+
+@exercise.mistake()
+@_from_parts
+def probabilities_as_logits(a: Parts) -> Tensor:
+    """You take a softmax before the model's step, which takes one of its own. `reverse_probs` wants
+    the logits as they come."""
+    return a.total(kl=_kl(a.q, a.step(a.logits.softmax(-1))))
+
+
+@exercise.mistake(pooled=["kl", "cross_entropy"])
+@_from_parts
+def batch_added_in(a: Parts, pooled: str) -> Tensor:
+    """One of your terms is added up over the whole batch, so each sequence pays for the others too.
+    Add over its own positions alone."""
+    return a.total(**{pooled: getattr(a, pooled).sum(0)})
+
+
+@exercise.mistake()
+@_from_parts
+def logits_reshaped(a: Parts) -> Tensor:
+    """You reshape the logits to (B, K, L), which scrambles them. Swapping two axes takes a
+    transpose."""
+    scrambled = a.logits.reshape(a.logits.mT.shape).mT
+    return a.total(cross_entropy=_batches.cross_entropy(scrambled, a.x_0))
 
 
 @exercise.mistake(

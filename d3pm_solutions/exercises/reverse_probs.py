@@ -74,10 +74,11 @@ def _uniform(p_x0: Tensor, here: Tensor, prev: Tensor, now: Tensor) -> Tensor:
     return _noised(now / prev, here) * _noised(prev, p_x0 / _noised(now, here))
 
 
-def _absorbing(p_x0: Tensor, x_t: Tensor, unmask: Tensor) -> Tensor:
+def _absorbing(p_x0: Tensor, x_t: Tensor, unmask: Tensor, masked: Tensor | None = None) -> Tensor:
     K = p_x0.shape[-1]
+    masked = x_t == K if masked is None else masked
     from_mask = torch.cat([unmask * p_x0, (1 - unmask).expand(*x_t.shape, 1)], dim=-1)
-    return torch.where(x_t[..., None] == K, from_mask, F.one_hot(x_t, K + 1))
+    return torch.where(masked[..., None], from_mask, F.one_hot(x_t, K + 1))
 
 
 def _step(p_x0: Tensor, x_t: Tensor, prev: Tensor, now: Tensor, chain: str) -> Tensor:
@@ -152,13 +153,18 @@ def weights_taken_as_normalised(
     return finish(_noised(now / prev, here) * (prev * w + (1 - prev) / p_x0.shape[-1]))
 
 
-@exercise.mistake(
-    form=list(product([lambda prev, now: now, lambda prev, now: 1 - now / prev], FINISHES))
-)
+NOT_ALPHA: list[Coin] = [
+    lambda prev, now: now,
+    lambda prev, now: 1 - now / prev,
+    lambda prev, now: prev / now,
+]
+
+
+@exercise.mistake(form=list(product(NOT_ALPHA, FINISHES)))
 @_on_uniform
 def wrong_single_step(p_x0: Tensor, here: Tensor, prev: Tensor, now: Tensor, form: Any) -> Tensor:
     """Your first factor, q(x_t | x_{t-1}), keeps a token with the wrong probability. It spans one
-    step, so it needs 1 − β_t, which is neither β_t nor ᾱ_t."""
+    step, so it needs 1 − β_t, which is neither β_t nor ᾱ_t, and is never above 1."""
     keep, finish = form
     return finish(_noised(keep(prev, now), here) * _noised(prev, p_x0 / _noised(now, here)))
 
@@ -173,15 +179,38 @@ def times_mixed_up(p_x0: Tensor, here: Tensor, prev: Tensor, now: Tensor, form: 
     return finish(_noised(now / prev, here) * _noised((prev, now)[second], w))
 
 
-@exercise.mistake(finish=FINISHES)
+@exercise.mistake(shared=[(0, 0, 0), (0, 1, 1), (1, 0, 1), (1, 1, 0)])
 @_on_uniform
 def noise_not_shared_out(
-    p_x0: Tensor, here: Tensor, prev: Tensor, now: Tensor, finish: Finish
+    p_x0: Tensor, here: Tensor, prev: Tensor, now: Tensor, shared: tuple[int, int, int]
 ) -> Tensor:
-    """You give every token the whole chance of a redraw. That chance is shared among K tokens."""
-    w = p_x0 / (now * here + 1 - now)
-    likelihood = now / prev * here + 1 - now / prev
-    return finish(likelihood * (prev * w + (1 - prev) * w.sum(-1, keepdim=True)))
+    """You give every token the whole chance of a redraw. That chance is shared among K tokens, in
+    both factors and in the denominator."""
+    first, second, third = (p_x0.shape[-1] ** power for power in shared)
+    w = p_x0 / (now * here + (1 - now) / third)
+    likelihood = now / prev * here + (1 - now / prev) / first
+    return likelihood * (prev * w + (1 - prev) / second * w.sum(-1, keepdim=True))
+
+
+@exercise.mistake(axes=[(0, 1, 2), (0,), (1,)])
+@_on_uniform
+def weights_summed_wrongly(
+    p_x0: Tensor, here: Tensor, prev: Tensor, now: Tensor, axes: tuple[int, ...]
+) -> Tensor:
+    """Your sum W takes in other positions or sequences. Each position has a W of its own, over its
+    K candidates."""
+    w = p_x0 / _noised(now, here)
+    spread = (1 - prev) / p_x0.shape[-1] * w.sum(axes, keepdim=True)
+    return _noised(now / prev, here) * (prev * w + spread)
+
+
+@exercise.mistake()
+@_on_uniform
+def belief_in_place_of_weights(p_x0: Tensor, here: Tensor, prev: Tensor, now: Tensor) -> Tensor:
+    """Your second factor keeps a share of the belief p. Both of its parts are made of the weights
+    w, which have been divided by Bayes' denominator."""
+    W = (p_x0 / _noised(now, here)).sum(-1, keepdim=True)
+    return _noised(now / prev, here) * (prev * p_x0 + (1 - prev) / p_x0.shape[-1] * W)
 
 
 @exercise.mistake(weighted=[False, True])
@@ -210,6 +239,34 @@ def coin_upside_down(p_x0: Tensor, x_t: Tensor, prev: Tensor, now: Tensor) -> Te
     """On the absorbing chain you have swapped the chance of unmasking with the chance of staying
     MASK. At t=1 nothing may stay."""
     return _absorbing(p_x0, x_t, _batches.stay_masked(prev, now))
+
+
+@exercise.mistake(
+    coin=[lambda prev, now: (prev - now) / (1 - prev), lambda prev, now: (now - prev) / (1 - now)]
+)
+@_on_absorbing
+def coin_times_mixed_up(p_x0: Tensor, x_t: Tensor, prev: Tensor, now: Tensor, coin: Coin) -> Tensor:
+    """Your absorbing coin mixes up ᾱ_t and ᾱ_{t-1}. The earlier one is the larger, and what is
+    known is that the position is MASK at time t."""
+    return _absorbing(p_x0, x_t, coin(prev, now))
+
+
+@exercise.mistake()
+@_on_absorbing
+def belief_not_scaled(p_x0: Tensor, x_t: Tensor, prev: Tensor, now: Tensor) -> Tensor:
+    """From a MASK, your tokens get the whole belief, and MASK gets its share on top. The tokens
+    share only the chance of being revealed."""
+    unmask = _batches.unmask(prev, now)
+    return _absorbing(p_x0 / unmask, x_t, unmask)
+
+
+@exercise.mistake(chosen=[lambda x_t, K: x_t == K - 1, lambda x_t, K: x_t != K])
+@_on_absorbing
+def wrong_positions(p_x0: Tensor, x_t: Tensor, prev: Tensor, now: Tensor, chosen: Any) -> Tensor:
+    """On the absorbing chain you toss the coin at the wrong positions. It is for those that hold
+    MASK, whose number is K: the size of the last axis of the logits."""
+    K = p_x0.shape[-1]
+    return _absorbing(p_x0, x_t, _batches.unmask(prev, now), chosen(x_t, K))
 
 
 @exercise.mistake()

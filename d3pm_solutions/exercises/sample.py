@@ -173,6 +173,22 @@ def softmax_twice(*arguments: Any) -> Tensor:
 
 
 @exercise.mistake()
+def softmax_axis(*arguments: Any) -> Tensor:
+    """Your softmax runs across the positions. Each position has a distribution of its own, over the
+    K tokens on the last axis."""
+    return _sample(*arguments, draw=lambda x, generator: _draw(x.log_softmax(1), generator))
+
+
+@exercise.mistake()
+def normal_coin(*arguments: Any) -> Tensor:
+    """Your coin compares its probability with a Gaussian number, as `torch.randn` gives. It takes a
+    uniform number in [0, 1)."""
+    return _sample(
+        *arguments, chance=lambda ab, t, s: torch.special.ndtr(_batches.unmask(ab[s], ab[t]))
+    )
+
+
+@exercise.mistake()
 def logits_as_weights(*arguments: Any) -> Tensor:
     """You draw tokens in proportion to their logits. `torch.multinomial` wants probabilities, so a
     softmax has to come first."""

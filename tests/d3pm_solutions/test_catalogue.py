@@ -22,12 +22,10 @@ CODING = [name for name in exercises.names() if name not in QUIZZES]
 @pytest.fixture
 def checks(request, name):
     """The visible check, and the hidden one on each seed, as functions of an answer."""
-
-    def visible(answer):
-        return examine(LocalAnswer(answer), stored.find_suite(name))
-
     seeds = range(request.config.getoption("--seeds"))
-    return [visible, *(lambda answer, seed=seed: judge(name, answer, seed) for seed in seeds)]
+    # Each suite is built once, since it remembers what its mistakes returned.
+    suites = [stored.find_suite(name), *map(exercises.load(name).suite, seeds)]
+    return [lambda answer, suite=suite: examine(LocalAnswer(answer), suite) for suite in suites]
 
 
 @pytest.mark.parametrize("name", CODING)
