@@ -56,7 +56,9 @@ def live_panel(
         list(controls.values()),
         layout=ipywidgets.Layout(flex_flow="row wrap", align_items="center"),
     )
-    return Panel(title, [row, picture], picture.value)
+    toggles = [c for c in controls.values() if isinstance(c, ipywidgets.ToggleButtons)]
+    settings = " · ".join(f"{toggle.description}: {toggle.label}" for toggle in toggles)
+    return Panel(title, [row, picture], prose(to_html(settings)) + picture.value)
 
 
 def prose(content: str, style: str = "") -> str:

@@ -199,6 +199,7 @@ def test_a_viewer_without_widgets_gets_a_still(monkeypatch):
     widgets.quiz("unmasked")._ipython_display_()
     assert bundles[0][panel.WIDGET_VIEW]["model_id"] == heatmap.model_id
     assert picture(heatmap) in bundles[0]["text/html"]
+    assert "chain: uniform" in bundles[0]["text/html"]
     for option in QUIZZES["unmasked"].options:
         assert to_html(option.text) in bundles[1]["text/html"]
         assert to_html(option.why) not in bundles[1]["text/html"]
