@@ -4,6 +4,8 @@ import unicodedata
 from collections.abc import Callable
 from dataclasses import replace
 
+import numpy as np
+
 from course.checking.calling import Answer, Call, Outcome
 from course.checking.diagnosis import diagnose
 from course.checking.faults import find_fault, unusable
@@ -26,7 +28,8 @@ def examine(answer: Answer, suite: Suite, find_suite: SuiteFinder | None = None)
     failed = [(index, fault) for index, fault in enumerate(faults) if fault]
     if not failed:
         sentence = _("`{name}` passed all {n} cases.")
-        return Verdict("passed", sentence.format(name=suite.name, n=len(faults)))
+        summary = sentence.format(name=suite.name, n=len(faults))
+        return Verdict("passed", summary + _remark_on_randomness(answer, suite, outcomes))
 
     index, fault = failed[0]
     call, outcome = suite.cases[index].call, outcomes[index]
@@ -57,6 +60,19 @@ def read_choice(answer: Answer, name: str, options: str) -> str | Verdict:
         return letter
     sentence = _("`{name}` should return one of the letters {letters}, in quotes.")
     return Verdict("wrong", sentence.format(name=name, letters=", ".join(options)))
+
+
+def _remark_on_randomness(answer: Answer, suite: Suite, outcomes: list[Outcome]) -> str:
+    """Draws with the right law earn the marks, wherever their randomness comes from."""
+    for case, outcome in zip(suite.cases, outcomes, strict=True):
+        if case.random_shape is not None and case.call.repeats == 1:
+            if np.array_equal(answer.run(case.call).value, outcome.value):
+                break
+            return "\n" + _(
+                "Some of its randomness does not come from the generator that it is given. That "
+                "costs no marks, but it means that a run cannot be repeated."
+            )
+    return ""
 
 
 def _failing_neighbour(

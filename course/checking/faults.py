@@ -116,18 +116,27 @@ def _in_draws(case: Case, due: tuple[int, ...], value: np.ndarray) -> Fault | No
         "seen": misfit.observed[misfit.outcome],
         "due": misfit.expected[misfit.outcome],
     }
+    width = case.expected.ndim
     if misfit.position is None:
         sentence = _(
-            "Each position has the right frequencies, but they do not go together as they should: "
-            "{tokens} came up in {seen:.1%} of {n} draws, where {due:.1%} was due."
+            "Your output was read in groups of {width} tokens. Each place in a group has the right "
+            "frequencies, but the places do not go together as they should: {tokens} came up in "
+            "{seen:.1%} of {n} groups, where {due:.1%} was due."
         )
-        return Fault(sentence.format(tokens=list(misfit.outcome), **numbers))
-    sentence = _(
-        "Position {position} (counting from 0) held {token} in {seen:.1%} of {n} draws, "
-        "where {due:.1%} was due."
-    )
-    sentence = sentence.format(position=misfit.position, token=misfit.outcome[0], **numbers)
-    return Fault(sentence, misfit.observed[:-1], misfit.expected[:-1])
+        return Fault(sentence.format(width=width, tokens=list(misfit.outcome), **numbers))
+    if width == 1:
+        sentence = _(
+            "Of {n} tokens, {seen:.1%} were {token}, where {due:.1%} was due. "
+            "Below is the share of each token."
+        )
+    else:
+        sentence = _(
+            "Your output was read in groups of {width} tokens. Place {position} (counting from 0) "
+            "held {token} in {seen:.1%} of {n} groups, where {due:.1%} was due. "
+            "Below is the share of each token in that place."
+        )
+    numbers |= {"width": width, "position": misfit.position, "token": misfit.outcome[0]}
+    return Fault(sentence.format(**numbers), misfit.observed[:-1], misfit.expected[:-1])
 
 
 def _in_conduct(suite: Suite, case: Case, outcome: Outcome) -> Fault | None:

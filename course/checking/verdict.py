@@ -42,6 +42,9 @@ def arguments_as_text(call: Call) -> str:
     for name, argument in call.args.items():
         if isinstance(argument, str):
             lines.append(f'{name} = "{argument}"')
+        elif isinstance(argument, inputs.Denoiser):
+            about = _("a made-up network; its logits depend on the token, its neighbour and t")
+            lines.append(f"{name} = …  # {about}")
         elif (numbers := inputs.numbers_in(argument)) is not None:
             lines.append(f"{name} = {_as_text(numbers, prefix=f'{name} = ')}")
     return "\n".join(lines)

@@ -104,3 +104,9 @@ def add_layout_mistakes(exercise: Exercise) -> None:
         Q = keep(weight) * np.eye(K + 1)
         Q[K, K] = 1 if corner else Q[K, K]
         return Q
+
+    @exercise.mistake()
+    def integer_matrix(weight: float, K: int) -> Array:
+        """Your matrix holds integers, so every probability that you wrote into it was rounded down.
+        Make it an array of floats."""
+        return right(weight, K).astype(int)

@@ -14,8 +14,10 @@ from d3pm_solutions import dense
 Array = np.ndarray
 Finish = Callable[[Array], Array]  # the last step of a mistake: `normalised`, or none
 
+# What people add to avoid 0/0 or log 0. A case can show only those near its own probabilities.
 EPSILONS = [1e-4, 1e-5, 1e-6, 1e-7, 1e-8]
-TINY_EPSILONS = [*EPSILONS, 1e-9, 1e-10, 1e-12, 1e-15, float(np.finfo(float).eps), 1e-20, 1e-30]
+SMALL_EPSILONS = [*EPSILONS, 1e-9, 1e-10, 1e-12, 1e-15, float(np.finfo(float).eps)]
+TINY_EPSILONS = [*SMALL_EPSILONS, 1e-20, 1e-30]
 
 
 def fraction(rng: np.random.Generator) -> float:

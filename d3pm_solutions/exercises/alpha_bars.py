@@ -138,3 +138,10 @@ def one_step_late(betas: Array) -> Array:
 def only_the_last(betas: Array) -> Array:
     """You return ᾱ_T alone. Keep the product after every step."""
     return np.prod(1 - betas)
+
+
+@exercise.mistake()
+def one_added(betas: Array) -> Array:
+    """`[1] + array` adds 1 to every entry of a NumPy array. It does not put a 1 in front, as it
+    would for a list."""
+    return 1 + np.cumprod(1 - betas)

@@ -1,6 +1,9 @@
 """Notebook 04: every term of the bound, exactly."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -10,6 +13,7 @@ from d3pm_solutions.exercises import _chains
 from d3pm_solutions.exercises._chains import Array, Finish, normalised
 
 Divergence = Callable[[Array, Array], float]
+Slip = tuple[Callable[["_Step"], float], int]  # a step's wrong term, and the first step to use it
 
 
 def cases(rng: np.random.Generator) -> Iterator[Inputs]:
@@ -42,25 +46,45 @@ exercise = Exercise(
 )
 
 
-def _terms(
-    x_0: int,
-    Qs: Array,
-    Ps: Array,
-    prior: Array,
-    weights: Callable[[Array, Array], Array] = lambda q_prev, q_t: q_t,
-    posteriors: Callable[[Array, Array], Array] = lambda Q_t, q_prev: normalised(Q_t.T * q_prev),
-    middle: Divergence = dense.kl,
-    last: Divergence = dense.kl,
-) -> Array:
-    """The right terms, with parts that a mistake can replace. L_0 is always left right."""
-    qs = [dense.marginal(x_0, Qs[:t]) for t in range(len(Qs) + 1)]
-    terms = dense.elbo_terms(x_0, Qs, Ps, prior)
-    for t in range(2, len(Qs) + 1):
-        weight, posterior = weights(qs[t - 1], qs[t]), posteriors(Qs[t - 1], qs[t - 1])
-        terms[t - 1] = sum(
-            weight[x_t] * middle(posterior[x_t], Ps[t - 1, x_t]) for x_t in np.flatnonzero(qs[t])
+@dataclass(frozen=True)
+class _Step:
+    """What the term of step t is made of."""
+
+    Q: Array
+    P: Array
+    q_prev: Array
+    q: Array
+    from_x_0: Array  # the row of x_0 in Q_t
+
+    @property
+    def posteriors(self) -> Array:
+        return normalised(self.Q.T * self.q_prev)
+
+    def term(
+        self,
+        weights: Array | None = None,
+        posteriors: Array | None = None,
+        divergence: Divergence = dense.kl,
+    ) -> float:
+        """The right term, unless a part is replaced."""
+        weights = self.q if weights is None else weights
+        posteriors = self.posteriors if posteriors is None else posteriors
+        return sum(
+            weights[j] * divergence(posteriors[j], self.P[j]) for j in np.flatnonzero(self.q)
         )
-    terms[-1] = last(qs[-1], prior)
+
+
+def _in_steps(*forms: Callable[[_Step], float]) -> Callable[[Callable[..., Array]], Any]:
+    """Catalogues a slip in a step's term. It reaches L_0 too if one loop computes all of them."""
+    return exercise.mistake(slip=product(forms, [1, 2]))
+
+
+def _slipped(x_0: int, Qs: Array, Ps: Array, prior: Array, slip: Slip) -> Array:
+    """The terms, with a wrong formula from some step on."""
+    (term, first), terms = slip, dense.elbo_terms(x_0, Qs, Ps, prior)
+    for t in range(first, len(Qs) + 1):
+        q_prev, Q_t = dense.marginal(x_0, Qs[: t - 1]), Qs[t - 1]
+        terms[t - 1] = term(_Step(Q_t, Ps[t - 1], q_prev, q_prev @ Q_t, Q_t[x_0]))
     return terms
 
 
@@ -77,87 +101,102 @@ def _cross_entropy(q: Array, p: Array) -> float:
     return -np.sum(q[q > 0] * np.log(p[q > 0]))
 
 
-@exercise.mistake(where=[["middle"], ["last"], ["middle", "last"]])
-def kl_backwards(x_0: int, Qs: Array, Ps: Array, prior: Array, where: list[str]) -> Array:
-    """A KL of yours has its arguments swapped. The forward process does the averaging, so q comes
-    first and the model second."""
-    return _terms(x_0, Qs, Ps, prior, **dict.fromkeys(where, _backwards))  # type: ignore[arg-type]
+@_in_steps(lambda step: step.term(divergence=_backwards))
+def kl_backwards(x_0: int, Qs: Array, Ps: Array, prior: Array, slip: Slip) -> Array:
+    """The KL of a step has its arguments swapped. The forward process does the averaging, so the
+    posterior comes first and the model second."""
+    return _slipped(x_0, Qs, Ps, prior, slip)
+
+
+@exercise.mistake(first=[1, 2, None])
+def last_kl_backwards(x_0: int, Qs: Array, Ps: Array, prior: Array, first: int | None) -> Array:
+    """The KL in your L_T has its arguments swapped; check the others too. The forward process does
+    the averaging, so q comes first and the model second."""
+    slip = (lambda step: step.term(divergence=_backwards), first or len(Qs) + 1)
+    terms = _slipped(x_0, Qs, Ps, prior, slip)
+    return _with(-1, _backwards(dense.marginal(x_0, Qs), prior), terms)
 
 
 @exercise.mistake(last=[dense.kl, _cross_entropy])
 def cross_entropy_for_kl(x_0: int, Qs: Array, Ps: Array, prior: Array, last: Divergence) -> Array:
     """Your middle terms are cross-entropies. A KL also takes away the posterior's own entropy, so
     that it is 0 for a perfect model."""
-    return _terms(x_0, Qs, Ps, prior, middle=_cross_entropy, last=last)
+    terms = _slipped(x_0, Qs, Ps, prior, (lambda step: step.term(divergence=_cross_entropy), 2))
+    return _with(-1, last(dense.marginal(x_0, Qs), prior), terms)
 
 
-@exercise.mistake(weights=[lambda _, q: np.ones_like(q), lambda _, q: np.full_like(q, 1 / len(q))])
-def not_weighted(
-    x_0: int, Qs: Array, Ps: Array, prior: Array, weights: Callable[[Array, Array], Array]
-) -> Array:
-    """Your middle terms count every x_t alike. E_q weights each by q(x_t | x_0), the chance that
-    the chain is really there."""
-    return _terms(x_0, Qs, Ps, prior, weights=weights)
+@_in_steps(
+    lambda step: step.term(weights=np.ones_like(step.q)),
+    lambda step: step.term(weights=np.ones_like(step.q) / len(step.q)),
+    lambda step: step.term(weights=np.ones_like(step.q) / np.count_nonzero(step.q)),
+)
+def not_weighted(x_0: int, Qs: Array, Ps: Array, prior: Array, slip: Slip) -> Array:
+    """You count every x_t alike. E_q weights each by q(x_t | x_0), the chance that the chain is
+    really there."""
+    return _slipped(x_0, Qs, Ps, prior, slip)
 
 
-@exercise.mistake(mean=[False, True])
-def nothing_weighted(x_0: int, Qs: Array, Ps: Array, prior: Array, mean: bool) -> Array:
-    """Your terms count every x_t alike. E_q weights each by q(x_t | x_0), the chance that the chain
-    is really there."""
-    scale = len(prior) if mean else 1
-    terms = _terms(x_0, Qs, Ps, prior, weights=lambda _, q_t: np.ones_like(q_t) / scale)
-    return _with(0, -np.log(Ps[0, Qs[0, x_0] > 0, x_0]).sum() / scale, terms)
-
-
-@exercise.mistake(also_first=[False, True])
-def weights_one_step_off(x_0: int, Qs: Array, Ps: Array, prior: Array, also_first: bool) -> Array:
+@_in_steps(lambda step: step.term(weights=step.q_prev))
+def weights_one_step_off(x_0: int, Qs: Array, Ps: Array, prior: Array, slip: Slip) -> Array:
     """You weight each x_t by the distribution at t−1. The term L_{t-1} is named after the state
     that it predicts, but averages over x_t."""
-    terms = _terms(x_0, Qs, Ps, prior, weights=lambda q_prev, _: q_prev)
-    return _with(0, -np.log(Ps[0, x_0, x_0]), terms) if also_first else terms
+    return _slipped(x_0, Qs, Ps, prior, slip)
 
 
-@exercise.mistake()
-def weights_from_one_step(x_0: int, Qs: Array, Ps: Array, prior: Array) -> Array:
+@_in_steps(lambda step: step.term(weights=step.from_x_0))
+def weights_from_one_step(x_0: int, Qs: Array, Ps: Array, prior: Array, slip: Slip) -> Array:
     """You weight each x_t by one step from x_0. It is t steps away, so its distribution comes from
     Q̄_t."""
-    terms = dense.elbo_terms(x_0, Qs, Ps, prior)
-    for t in range(2, len(Qs) + 1):
-        one = _terms(x_0, Qs[:t], Ps[:t], prior, weights=lambda *_, t=t: Qs[t - 1, x_0])  # type: ignore[misc]
-        terms[t - 1] = one[t - 1]
-    return terms
+    return _slipped(x_0, Qs, Ps, prior, slip)
 
 
-@exercise.mistake()
-def posterior_row_for_column(x_0: int, Qs: Array, Ps: Array, prior: Array) -> Array:
+@_in_steps(lambda step: step.term(weights=step.q * np.eye(len(step.q))[np.flatnonzero(step.q)[-1]]))
+def only_the_last_state(x_0: int, Qs: Array, Ps: Array, prior: Array, slip: Slip) -> Array:
+    """Each of your terms holds only the part of the last x_t. The parts of all of them add up."""
+    return _slipped(x_0, Qs, Ps, prior, slip)
+
+
+@_in_steps(lambda step: step.term(weights=np.eye(len(step.q))[step.q.argmax()]))
+def only_the_likeliest_state(x_0: int, Qs: Array, Ps: Array, prior: Array, slip: Slip) -> Array:
+    """You score only the most likely x_t. E_q averages over all that the noise may produce."""
+    return _slipped(x_0, Qs, Ps, prior, slip)
+
+
+@_in_steps(lambda step: dense.kl(step.q_prev, step.q @ step.P))
+def averaged_before_the_kl(x_0: int, Qs: Array, Ps: Array, prior: Array, slip: Slip) -> Array:
+    """You average the distributions over x_t, and then take one KL. Each x_t has a KL of its own,
+    and it is those that are averaged."""
+    return _slipped(x_0, Qs, Ps, prior, slip)
+
+
+@_in_steps(lambda step: step.term(posteriors=normalised(step.Q * step.q_prev)))
+def posterior_row_for_column(x_0: int, Qs: Array, Ps: Array, prior: Array, slip: Slip) -> Array:
     """Your posterior reads Q_t as if the step started at x_t. It ends there, so the factor is the
     chance of arriving at x_t from each candidate."""
-    return _terms(x_0, Qs, Ps, prior, posteriors=lambda Q_t, q: normalised(Q_t * q))
+    return _slipped(x_0, Qs, Ps, prior, slip)
 
 
-@exercise.mistake()
-def posterior_not_normalised(x_0: int, Qs: Array, Ps: Array, prior: Array) -> Array:
+@_in_steps(lambda step: step.term(posteriors=step.Q.T * step.q_prev))
+def posterior_not_normalised(x_0: int, Qs: Array, Ps: Array, prior: Array, slip: Slip) -> Array:
     """The posterior inside your KL does not add up to 1: Bayes' denominator is missing."""
-    return _terms(x_0, Qs, Ps, prior, posteriors=lambda Q_t, q: Q_t.T * q)
+    return _slipped(x_0, Qs, Ps, prior, slip)
 
 
-@exercise.mistake(also_first=[False, True])
-def posterior_one_step_off(x_0: int, Qs: Array, Ps: Array, prior: Array, also_first: bool) -> Array:
+@_in_steps(lambda step: step.term(posteriors=normalised(step.Q.T * step.q)))
+def posterior_one_step_off(x_0: int, Qs: Array, Ps: Array, prior: Array, slip: Slip) -> Array:
     """Your posterior's factor from x_0 covers t steps. The unknown state is at t−1, so it takes
     Q̄_{t-1}."""
-    shift = int(also_first)  # a step that changes nothing turns L_0 into a middle term
-    Qs, Ps = (np.concatenate([np.eye(len(prior))[None]] * shift + [steps]) for steps in (Qs, Ps))
-    terms = _terms(x_0, Qs, Ps, prior, posteriors=lambda Q_t, q: normalised(Q_t.T * (q @ Q_t)))
-    return terms[shift:]
+    return _slipped(x_0, Qs, Ps, prior, slip)
 
 
-@exercise.mistake(posteriors=[lambda Q_t, q: Q_t, lambda Q_t, q: np.tile(q, (len(q), 1))])
-def not_the_posterior(
-    x_0: int, Qs: Array, Ps: Array, prior: Array, posteriors: Callable[[Array, Array], Array]
-) -> Array:
+@_in_steps(
+    lambda step: step.term(posteriors=step.Q),
+    lambda step: step.term(posteriors=np.tile(step.q_prev, (len(step.q), 1))),
+)
+def not_the_posterior(x_0: int, Qs: Array, Ps: Array, prior: Array, slip: Slip) -> Array:
     """You compare the model with a forward distribution. Its target is the posterior
     q(x_{t-1} | x_t, x_0), which knows both ends."""
-    return _terms(x_0, Qs, Ps, prior, posteriors=posteriors)
+    return _slipped(x_0, Qs, Ps, prior, slip)
 
 
 @exercise.mistake(kept=[slice(0), slice(1), slice(1, None)])

@@ -135,3 +135,10 @@ def epsilon(x_0: int, Ps: Array, prior: Array, eps: float) -> float:
 def all_tokens(x_0: int, Ps: Array, prior: Array) -> Array:
     """You return the loss of every token. Only that of x_0 is wanted."""
     return -np.log(_model(Ps, prior))
+
+
+@exercise.mistake()
+def every_axis_flipped(x_0: int, Ps: Array, prior: Array) -> float:
+    """Without an `axis`, `np.flip` also reverses the rows and columns of each matrix. Only the
+    order of the steps should change."""
+    return dense.exact_nll(x_0, Ps[:, ::-1, ::-1], prior)

@@ -28,6 +28,7 @@ def cases(rng: np.random.Generator) -> Iterator[Inputs]:
     for chain, betas, x_t, x_0, s, t in [
         ("uniform", [a, b, 0, c], 0, 0, 1, 4),
         ("uniform", [2e-5, 1e-5, 1e-5], 1, 0, 1, 3),  # so unlikely a pair that an epsilon shows
+        ("uniform", [4e-13, 1e-13, 1e-13], 2, 3, 1, 3),
         ("absorbing", [a, b, c, 1], 4, 1, 2, 4),
         ("absorbing", [a, b, c], 2, 2, 1, 3),
     ]:
@@ -170,7 +171,7 @@ def elementwise_product(x_t: int, x_0: int, Qs: Array, s: int, t: int) -> Array:
     return dense.posterior(x_t, x_0, Qs[s:t].prod(axis=0), _chains.product(Qs[:s]))
 
 
-@exercise.mistake(eps=_chains.EPSILONS)
+@exercise.mistake(eps=_chains.SMALL_EPSILONS)
 def epsilon(x_t: int, x_0: int, Qs: Array, s: int, t: int, eps: float) -> Array:
     """A small constant in your denominator takes over when the pair is unlikely. The pair is
     always possible, so no epsilon is needed."""

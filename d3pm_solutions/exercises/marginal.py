@@ -53,6 +53,13 @@ def column_of_product(x_0: int, Qs: Array) -> Array:
 
 
 @exercise.mistake()
+def index_wraps_round(x_0: int, Qs: Array) -> Array:
+    """You apply the last step first, and then the others. If t counts from 0, then `Qs[t-1]` starts
+    with `Qs[-1]`, the last matrix."""
+    return dense.marginal(x_0, np.roll(Qs, 1, axis=0))
+
+
+@exercise.mistake()
 def reversed_order(x_0: int, Qs: Array) -> Array:
     """You apply the last step first. Matrices do not commute in general, and Q_1 is the one that
     stands next to x_0."""

@@ -21,6 +21,7 @@ def cases(rng: np.random.Generator) -> Iterator[Inputs]:
         ("uniform", [a, 0], 1, 2),
         ("uniform", [a, 1], 3, 0),
         ("uniform", [2e-5, 1e-5], 1, 0),  # so unlikely a pair that an epsilon shows
+        ("uniform", [4e-13, 2e-13], 2, 3),
         ("absorbing", [a, b], 4, 1),
         ("absorbing", [a, b], 2, 2),
         ("absorbing", [a, 1], 4, 3),
@@ -167,7 +168,7 @@ def softmax_of_probabilities(x_t: int, x_0: int, Q_t: Array, Qbar_prev: Array) -
     return normalised(np.exp(Q_t[:, x_t] * Qbar_prev[x_0]))
 
 
-@exercise.mistake(eps=_chains.EPSILONS)
+@exercise.mistake(eps=_chains.SMALL_EPSILONS)
 def epsilon_in_denominator(x_t: int, x_0: int, Q_t: Array, Qbar_prev: Array, eps: float) -> Array:
     """A small constant in your denominator takes over when the pair is unlikely. The pair is
     always possible, so no epsilon is needed."""
@@ -175,7 +176,7 @@ def epsilon_in_denominator(x_t: int, x_0: int, Q_t: Array, Qbar_prev: Array, eps
     return joint / (joint.sum() + eps)
 
 
-@exercise.mistake(eps=_chains.EPSILONS)
+@exercise.mistake(eps=_chains.SMALL_EPSILONS)
 def epsilon_in_product(x_t: int, x_0: int, Q_t: Array, Qbar_prev: Array, eps: float) -> Array:
     """A small constant added to every candidate makes impossible ones possible, and takes over when
     the pair is unlikely. Leave the zeros as they are."""

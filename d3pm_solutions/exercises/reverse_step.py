@@ -24,6 +24,7 @@ def cases(rng: np.random.Generator) -> Iterator[Inputs]:
         ("uniform", [a, b], 2),
         ("uniform", [a, 1], 0),
         ("uniform", [2e-5, 1e-5], 1),  # so unlikely a change that an epsilon shows
+        ("uniform", [4e-13, 2e-13], 3),
         ("absorbing", [a, b], 4),
         ("absorbing", [a, b], 2),
         ("absorbing", [a], 4),
@@ -70,8 +71,8 @@ def not_normalised(x_t: int, p_x0: Array, Q_t: Array, Qbar_prev: Array) -> Array
 
 @exercise.mistake()
 def zero_over_zero(x_t: int, p_x0: Array, Q_t: Array, Qbar_prev: Array) -> Array:
-    """A candidate that cannot reach x_t has the posterior 0/0, and its NaN spreads to your whole
-    result. Drop such candidates, and renormalise the rest."""
+    """You get NaN exactly where some candidate cannot reach x_t. Its posterior is 0/0, so it must
+    be left out, while every other candidate stays in and is renormalised."""
     return p_x0 @ normalised(_joint(x_t, p_x0, Q_t, Qbar_prev))
 
 
@@ -106,7 +107,7 @@ def impossible_candidates_copy(x_t: int, p_x0: Array, Q_t: Array, Qbar_prev: Arr
     return step + (1 - step.sum()) * np.eye(len(step))[x_t]
 
 
-@exercise.mistake(eps=_chains.EPSILONS)
+@exercise.mistake(eps=_chains.SMALL_EPSILONS)
 def epsilon(x_t: int, p_x0: Array, Q_t: Array, Qbar_prev: Array, eps: float) -> Array:
     """A small constant in your denominators shrinks every candidate that reaches x_t only rarely.
     Test for an exact 0 instead, and drop those candidates."""
@@ -114,7 +115,7 @@ def epsilon(x_t: int, p_x0: Array, Q_t: Array, Qbar_prev: Array, eps: float) -> 
     return normalised(p_x0 @ (joint / (joint.sum(axis=1, keepdims=True) + eps)))
 
 
-@exercise.mistake(eps=_chains.EPSILONS)
+@exercise.mistake(eps=_chains.SMALL_EPSILONS)
 def epsilon_hides_zeros(x_t: int, p_x0: Array, Q_t: Array, Qbar_prev: Array, eps: float) -> Array:
     """A small constant in your denominators hides the 0/0, but the weight of those candidates is
     lost. Drop them exactly, and renormalise the rest."""
@@ -197,3 +198,20 @@ def mask_as_candidate(x_t: int, p_x0: Array, Q_t: Array, Qbar_prev: Array, loop:
     every_state = np.arange(len(Q_t))
     weights = p_x0[every_state] if loop else p_x0 * np.ones(len(Q_t))
     return dense.reverse_step(x_t, weights, Q_t, Qbar_prev)
+
+
+@exercise.mistake(threshold=[1e-5, 1e-8])
+def small_taken_for_zero(
+    x_t: int, p_x0: Array, Q_t: Array, Qbar_prev: Array, threshold: float
+) -> Array:
+    """You drop candidates that reach x_t only rarely. Rare is not impossible: drop a candidate only
+    if its chance is exactly 0."""
+    kept = _joint(x_t, p_x0, Q_t, Qbar_prev).sum(axis=1) > threshold
+    return dense.reverse_step(x_t, p_x0 * kept, Q_t, Qbar_prev)
+
+
+@exercise.mistake()
+def impossible_one_step_early(x_t: int, p_x0: Array, Q_t: Array, Qbar_prev: Array) -> Array:
+    """You drop the candidates that cannot be at x_t after t−1 steps. They have one more step in
+    which to get there."""
+    return dense.reverse_step(x_t, p_x0 * (Qbar_prev[: len(p_x0), x_t] > 0), Q_t, Qbar_prev)

@@ -108,3 +108,10 @@ def square_root(beta: float, K: int) -> Array:
     """Square roots belong to the Gaussian case, where they scale amplitudes. Here the weights are
     probabilities."""
     return np.sqrt(1 - beta) * np.eye(K) + np.sqrt(beta) / K
+
+
+@exercise.mistake()
+def brackets_missing(beta: float, K: int) -> Array:
+    """Look at your brackets: Python multiplies before it subtracts, so your identity is not
+    weighted by the whole of 1 − β."""
+    return 1 - beta * np.eye(K) + beta / K

@@ -124,3 +124,10 @@ def epsilon(alpha_bar_prev: float, alpha_bar: float, eps: float) -> float:
     """A small constant in your denominator takes over early on, when hardly anything is masked.
     ᾱ_t is below 1 here, so no epsilon is needed."""
     return (alpha_bar_prev - alpha_bar) / (1 - alpha_bar + eps)
+
+
+@exercise.mistake()
+def difference_for_beta(alpha_bar_prev: float, alpha_bar: float) -> float:
+    """You take ᾱ_{t-1} − ᾱ_t for β_t. That difference includes surviving until t−1 already, so you
+    count the survival twice."""
+    return alpha_bar_prev * (alpha_bar_prev - alpha_bar) / (1 - alpha_bar)

@@ -106,3 +106,14 @@ def test_grade_fails_the_cell_with_the_diagnosis():
 def test_an_unknown_exercise():
     with pytest.raises(InputError, match="no exercise is called '_chains'"):
         judge("_chains", print)
+
+
+def test_right_draws_from_another_generator_pass_with_a_remark():
+    def answer(x_0, alpha_bar, K, chain, rng):
+        return dense.corrupt(x_0, alpha_bar, K, chain, own)
+
+    own = np.random.default_rng(0)
+    verdict = judge("corrupt", answer)
+    assert verdict.status == "passed"
+    assert "cannot be repeated" in verdict.message
+    assert "cannot be repeated" not in judge("corrupt", dense.corrupt).message
