@@ -27,9 +27,8 @@ def examine(answer: Answer, suite: Suite, find_suite: SuiteFinder | None = None)
     faults = [find_fault(suite, *pair) for pair in zip(suite.cases, outcomes, strict=True)]
     failed = [(index, fault) for index, fault in enumerate(faults) if fault]
     if not failed:
-        sentence = _("`{name}` passed all {n} cases.")
-        summary = sentence.format(name=suite.name, n=len(faults))
-        return Verdict("passed", summary + _remark_on_randomness(answer, suite, outcomes))
+        sentence = _("`{name}` passed all {n} cases.").format(name=suite.name, n=len(faults))
+        return _unrepeatable(answer, suite, outcomes) or Verdict("passed", sentence)
 
     index, fault = failed[0]
     call, outcome = suite.cases[index].call, outcomes[index]
@@ -62,17 +61,20 @@ def read_choice(answer: Answer, name: str, options: str) -> str | Verdict:
     return Verdict("wrong", sentence.format(name=name, letters=", ".join(options)))
 
 
-def _remark_on_randomness(answer: Answer, suite: Suite, outcomes: list[Outcome]) -> str:
-    """Draws with the right law earn the marks, wherever their randomness comes from."""
-    for case, outcome in zip(suite.cases, outcomes, strict=True):
-        if case.random_shape is not None and case.call.repeats == 1:
-            if np.array_equal(answer.run(case.call).value, outcome.value):
-                break
-            return "\n" + _(
-                "Some of its randomness does not come from the generator that it is given. That "
-                "costs no marks, but it means that a run cannot be repeated."
+def _unrepeatable(answer: Answer, suite: Suite, outcomes: list[Outcome]) -> Verdict | None:
+    """Refuses draws that change when the same generator is given again."""
+    for case, first in zip(suite.cases, outcomes, strict=True):
+        if case.random_shape is None or case.call.repeats > 1:
+            continue
+        again = answer.run(case.call)
+        if again.kind == "numbers" and not np.array_equal(again.value, first.value):
+            sentence = _(
+                "`{name}`: Your draws have the right distribution, but the same seed gives other "
+                "draws the second time. Take every random number from the generator that is passed "
+                "in, so that a run can be repeated."
             )
-    return ""
+            return Verdict("wrong", sentence.format(name=suite.name))
+    return None
 
 
 def _failing_neighbour(

@@ -108,12 +108,11 @@ def test_an_unknown_exercise():
         judge("_chains", print)
 
 
-def test_right_draws_from_another_generator_pass_with_a_remark():
+def test_draws_that_ignore_the_given_generator_are_refused():
     def answer(x_0, alpha_bar, K, chain, rng):
-        return dense.corrupt(x_0, alpha_bar, K, chain, own)
+        return dense.corrupt(x_0, alpha_bar, K, chain, own if chain == "absorbing" else rng)
 
     own = np.random.default_rng(0)
     verdict = judge("corrupt", answer)
-    assert verdict.status == "passed"
-    assert "cannot be repeated" in verdict.message
-    assert "cannot be repeated" not in judge("corrupt", dense.corrupt).message
+    assert verdict.status == "wrong"
+    assert "generator that is passed in" in verdict.message
