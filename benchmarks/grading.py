@@ -79,7 +79,7 @@ def ours(template: Path, students: int, jobs: int) -> float:
 
 
 def stock(template: Path, students: int, jobs: int) -> float:
-    """It has no workers, so it is given the same cores by one command for each share of the class."""
+    """It has no workers, so it gets the same cores by one command for each share of the class."""
     root = course_with(template, "stock", students)
     config = root / "nbgrader_config.py"
     config.write_text(config.read_text("utf-8").replace("grading.configure(c)", ""), "utf-8")

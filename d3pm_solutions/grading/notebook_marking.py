@@ -11,8 +11,9 @@ from d3pm_solutions.grading.repair.programs import program
 from d3pm_solutions.grading.repair.timeline import Timeline, subjects
 from d3pm_solutions.grading.repair.written import written_answer
 from d3pm_solutions.grading.results import Mark, Note
-from d3pm_solutions.grading.testing import SOLUTIONS, run_test, unattempted
+from d3pm_solutions.grading.testing import SOLUTIONS, peeking, run_test, unattempted
 from d3pm_solutions.grading.workbench import Workbench
+from d3pm_solutions.messages import _
 
 MAX_SHOWN = 20_000  # characters of one answer
 
@@ -40,9 +41,10 @@ def mark_notebook(timeline: Timeline, modules: dict[str, str], conditions: Condi
     modules = _imported(timeline, modules)
     own_code = [step.statement.form for step in timeline.steps if step.own]
     if any(SOLUTIONS in text for text in (*own_code, *modules.values())):
-        notes.append(Note("review", f"its code refers to the solution package, {SOLUTIONS}"))
+        notes.append(peeking())
     files = {f"{name}.py": text.encode() for name, text in modules.items()} | timeline.master.files
     torch = any("torch" in step.statement.modules for step in timeline.steps)
+    torch |= any("import torch" in text for text in modules.values())
     bench = Workbench(conditions.launcher, conditions.limits, conditions.seed, torch, files)
     try:
         for cell in timeline.master.graded:
@@ -92,7 +94,11 @@ def _test(
             if other.points > mark.points:
                 mark, notes = other, more
                 counted |= rivals
-            notes.append(Note("review", doubt))
+            told = _(
+                "`{name}`, or a function that it calls, is defined more than once, and only one "
+                "version passes. Keep the version that you mean, and delete the other."
+            )
+            notes.append(Note("review", doubt, told.format(name=test.name)))
     shown = sorted({counted[name] for name in about if name in counted}) or homes[-1:]
     answer = "\n\n".join(timeline.cells[at].cell.source for at in shown)
     return replace(mark, answer=answer[:MAX_SHOWN]), notes
@@ -109,16 +115,13 @@ def _for_a_person(timeline: Timeline, cell: MasterCell) -> tuple[Mark, list[Note
 
 
 def _how_found(timeline: Timeline) -> list[Note]:
-    notes = []
-    for name, found in timeline.definitions.items():
-        if timeline.cells[found.at].original is not timeline.master.answers[name]:
-            notes.append(Note("repaired", f"{name} was found by its name, in cell {found.at + 1}"))
-        elif len(found.versions) > 1:
-            count = len(found.versions)
-            notes.append(
-                Note("repaired", f"{name} is defined {count} times; cell {found.at + 1} counts")
-            )
-    return notes
+    found: dict[str, list[str]] = {}
+    for name, definition in timeline.definitions.items():
+        moved = timeline.cells[definition.at].original is not timeline.master.answers[name]
+        if moved or len(definition.versions) > 1:
+            how = "found by name" if len(definition.versions) == 1 else "defined more than once"
+            found.setdefault(how, []).append(f"{name} (cell {definition.at + 1})")
+    return [Note("repaired", f"answers {how}: {', '.join(names)}") for how, names in found.items()]
 
 
 def _imported(timeline: Timeline, modules: dict[str, str]) -> dict[str, str]:

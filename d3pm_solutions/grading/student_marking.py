@@ -11,6 +11,7 @@ from d3pm_solutions.grading.repair.identifying import Copy, contenders, identify
 from d3pm_solutions.grading.repair.matching import repairs
 from d3pm_solutions.grading.repair.timeline import Timeline
 from d3pm_solutions.grading.results import Note, Result, Status
+from d3pm_solutions.grading.testing import peeking
 from d3pm_solutions.messages import _
 
 MAX_COPIES = 4  # different copies of one notebook that are run
@@ -74,9 +75,7 @@ def _best(
     elif copy.is_renamed:
         notes.append(Note("repaired", f"recognised by its content in {path}"))
     notes += repairs(copy.notebook, master, copy.timeline.cells) + marked.notes
-    notes += [
-        note for _copy, each in tried for note in each.notes if "solution package" in note.text
-    ]
+    notes += [note for _copy, each in tried for note in each.notes if note == peeking()]
     return copy.timeline, replace(marked, notes=list(dict.fromkeys(notes)))
 
 

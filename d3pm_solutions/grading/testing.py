@@ -41,6 +41,13 @@ def unattempted(master: Master, test: MasterCell) -> Mark:
     return _mark(master, test, Verdict("unattempted", summary), 0)
 
 
+def peeking() -> Note:
+    told = _(
+        "Your code refers to the solution package. An answer that relies on it earns no marks."
+    )
+    return Note("review", f"its code refers to the solution package, {SOLUTIONS}", told)
+
+
 def run_test(
     bench: Workbench,
     timeline: Timeline,
@@ -69,7 +76,7 @@ def run_test(
                 remarks.append(f"{sentence.format(line=line)}\n{outcome.text}".strip())
         notes += _doubts(test, "\n".join([verdict.message, *remarks]))
     if any(f"{SOLUTIONS} cannot be imported" in error for error in bench.errors):
-        notes.append(Note("review", f"its code refers to the solution package, {SOLUTIONS}"))
+        notes.append(peeking())
     if verdict.status in ("error", "timeout") or bench.limits_met - {"output"}:
         bench.close(force=True)  # whatever state it is in must not cost the next answer
     return replace(

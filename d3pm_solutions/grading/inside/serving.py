@@ -4,6 +4,7 @@ import __future__
 
 import ast
 import base64
+import contextlib
 import importlib
 import json
 import linecache
@@ -54,8 +55,9 @@ class _Session:
         for module in modules:
             importlib.import_module(module)
         for name, content in files.items():
-            Path(name).parent.mkdir(parents=True, exist_ok=True)
-            Path(name).write_bytes(base64.b64decode(content))
+            with contextlib.suppress(OSError):  # it then fails the code that wants it, and no other
+                Path(name).parent.mkdir(parents=True, exist_ok=True)
+                Path(name).write_bytes(base64.b64decode(content))
         sys.path.append(str(Path.cwd()))  # last, so that no file of the student's hides a library
         surroundings.furnish()
         surroundings.limit(**limits)

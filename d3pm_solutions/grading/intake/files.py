@@ -20,6 +20,7 @@ MAX_FILES = 50_000
 MAX_FILE_BYTES = 200 * MB
 MAX_ZIP_BYTES = 4096 * MB
 MAX_FOLDER_DEPTH = 30
+MAX_RATIO = 100  # of unpacked to packed size, for a zip that unpacks to more than one file may
 
 _LITTER = {"__macosx", "__pycache__", "site-packages", "node_modules", "thumbs.db", "desktop.ini"}
 _LITTER |= {".ipynb_checkpoints", ".virtual_documents", ".ds_store", ".git", ".venv", ".trash"}
@@ -101,9 +102,11 @@ def in_zip(source: Path | bytes, max_bytes: int = MAX_ZIP_BYTES) -> list[File]:
                 f"and the limit for one file is {MAX_FILE_BYTES // MB} MB"
             )
         found.append(File(path, member.file_size, partial(_unpack, archive, member)))
+    packed = source.stat().st_size if isinstance(source, Path) else len(source)
+    max_bytes = min(max_bytes, max(MAX_FILE_BYTES, MAX_RATIO * packed))
     if (total := sum(file.size for file in found)) > max_bytes:
         raise InputError(
-            f"it unpacks to {total // MB:,} MB, and the limit is {max_bytes // MB:,} MB"
+            f"it unpacks to {total // MB:,} MB, and its limit is {max_bytes // MB:,} MB"
         )
     return found
 

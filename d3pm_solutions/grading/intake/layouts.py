@@ -42,11 +42,13 @@ def read_download(source: Path) -> Download:
     except InputError as error:
         raise InputError(f"{source} is refused: {error}") from error
     strays: list[str] = []
+    top = source
     while True:
         strays += [str(file.path) for file in listed if _owner(file)[0] is None]
         listed = [file for file in listed if _owner(file)[0]]
         if not _is_wrapped(listed, source):
             break
+        top /= listed[0].path.parts[0]
         listed = [_below(file) for file in listed]
 
     # nbgrader's layout is student/assignment/, and may hold other assignments.
@@ -66,6 +68,11 @@ def read_download(source: Path) -> Download:
         submission.files.append(replace(file, path=inside))
     if not students:
         raise InputError(f"{source} holds no submissions: no notebook, zip or folder of a student")
+    # A folder with nothing in it is a student too.
+    for folder in filter(Path.is_dir, top.iterdir() if top.is_dir() else ()):
+        owner, _inside = _owner(File(PurePosixPath(folder.name, "nothing"), 0, bytes))
+        if owner and not files.is_litter(folder.name) and not files.in_folder(folder):
+            students.setdefault(owner.student, owner)
     return Download([students[student] for student in sorted(students)], strays)
 
 

@@ -14,6 +14,7 @@ from d3pm_solutions.grading.intake.text import decode
 
 MAX_CELLS = 2000
 MAX_TEXT = 20_000_000
+MAX_CODE_LINES = 10_000
 
 _OPENING = re.compile(rb'[^{]{0,8}\{\s*"(cells|nbformat|nbformat_minor|metadata|worksheets)"')
 _LANGUAGE = re.compile(r"""use_language\(\s*["']([\w-]{1,20})["']""")
@@ -69,6 +70,8 @@ def read(path: str, data: bytes) -> Notebook:
     kept = tuple(_cell(cell) for cell in cells if isinstance(cell, dict))
     if sum(len(cell.source) for cell in kept) > MAX_TEXT:
         raise InputError(f"its cells hold more than the limit of {MAX_TEXT:,} characters")
+    if sum(cell.source.count("\n") for cell in kept if cell.is_code) > MAX_CODE_LINES:
+        raise InputError(f"it has more than the limit of {MAX_CODE_LINES:,} lines of code")
     ours = _part(content, "metadata", "d3pm")
     spoken = (found[1] for c in kept if c.is_setup and (found := _LANGUAGE.search(c.source)))
     language = _text(_part(ours, "language")) or next(spoken, "")

@@ -13,7 +13,7 @@ from d3pm_solutions.grading.intake.text import decode
 
 # Headings, without case, spaces or punctuation. An earlier one is preferred to a later one.
 _HEADINGS = {
-    "id": "id identifier canvasid userid lmsid participantid 識別碼 studentid username",
+    "id": "id identifier canvasid userid lmsid moodleid participantid 識別碼 username studentid",
     "number": "studentnumber studentno 學號 学号 sisuserid idnumber number studentid sisloginid",
     "name": "name fullname studentname student 姓名 全名 學生",
     "first_name": "firstname 名字",
@@ -97,6 +97,10 @@ def _columns(row: list[str]) -> dict[str, int]:
         places = (headings.index(name) for name in names.split() if name in headings)
         if (place := next((p for p in places if p not in columns.values()), None)) is not None:
             columns[field] = place
+    # Failing the usual names, any other column of ids will do: "Canvas user ID", "moodle_id".
+    others = (i for i, h in enumerate(headings) if h.endswith("id") and i not in columns.values())
+    if "number" in columns and "id" not in columns and (place := next(others, None)) is not None:
+        columns["id"] = place
     return columns
 
 

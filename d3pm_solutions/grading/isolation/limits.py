@@ -1,9 +1,10 @@
 """How much a student's code may use, and the watch that holds it to that."""
 
 import contextlib
+import sys
 import time
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import psutil
 
@@ -11,8 +12,8 @@ from d3pm_solutions.grading.intake.files import MB
 
 Breach = Literal["time", "memory", "processes", "ended", "garbled"]
 
-POLL_SECONDS = 0.05
-# A process that gets less than this share of a core for a whole second is waiting, not queueing.
+POLL_SECONDS = 0.1
+# Where the system does not say, a process with less than this share of a core is taken to sleep.
 _IDLE_SHARE = 0.015
 
 
@@ -36,6 +37,33 @@ class Stopped(Exception):
         self.breach = breach
 
 
+@dataclass(frozen=True)
+class Usage:
+    """Of a tree of processes, at one moment."""
+
+    cpu: dict[int, float]  # by process
+    memory: list[int]
+    threads: int
+    awake: bool  # whether any thread is running, or queueing to; always True except on Linux
+
+
+def usage(pid: int) -> Usage:
+    cpu, memory, threads, awake = {}, [], 0, sys.platform != "linux"
+    with contextlib.suppress(psutil.Error):
+        root = psutil.Process(pid)
+        for process in (root, *root.children(recursive=True)):
+            with contextlib.suppress(psutil.Error), process.oneshot():
+                cpu[process.pid] = sum(process.cpu_times()[:2])
+                memory.append(process.memory_info().rss)
+                threads += process.num_threads()
+                awake = awake or any(map(_is_awake, process.threads()))
+    return Usage(cpu, memory, threads, awake)
+
+
+def _is_awake(thread: Any) -> bool:
+    return psutil.Process(thread.id).status() in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
+
+
 class Watch:
     """Charges a tree of processes its processor time, and the time that it spends asleep.
 
@@ -43,48 +71,39 @@ class Watch:
     """
 
     def __init__(self, pid: int, limits: Limits) -> None:
-        self._root, self._limits = psutil.Process(pid), limits
-        self._cpu: dict[int, float] = {}
-        self._used = self._used_before = self._asleep = 0.0
-        self._polled = self._second_began = time.monotonic()
-        self._libraries = max(self._measure()[0], default=0)
+        self._pid, self._limits = pid, limits
+        first = usage(pid)
+        self._cpu, self._libraries = first.cpu, max(first.memory, default=0)
+        self._asleep, self._polled = 0.0, time.monotonic()
+        self.resume()
 
     @property
     def seconds(self) -> float:
-        return self._used + self._asleep
+        return sum(self._cpu.values()) + self._asleep
 
     def resume(self) -> None:
         """Call as a request is sent: until then the process was waiting for the grader."""
-        self._second_began, self._used_before = time.monotonic(), self._used
+        self._second_began, self._seconds_before = time.monotonic(), self.seconds
 
-    def poll(self) -> None:
+    def poll(self, waiting: bool) -> None:
+        """Raises `Stopped` past any limit but time. `waiting` says that no reply has come yet."""
         now = time.monotonic()
         if now - self._polled < POLL_SECONDS:
             return
-        self._polled = now
-        sizes, threads = self._measure()
-        if len(sizes) > self._limits.processes or threads > 8 * self._limits.processes:
+        self._polled, found = now, usage(self._pid)
+        self._cpu |= found.cpu
+        most = self._limits.processes
+        if len(found.memory) > most or found.threads > 8 * most:
             raise Stopped("processes")
         # Forked processes share the libraries' pages, which each of them reports as its own.
-        if sum(max(0, size - self._libraries) for size in sizes) > self._limits.memory_mb * MB:
+        if (
+            sum(max(0, size - self._libraries) for size in found.memory)
+            > self._limits.memory_mb * MB
+        ):
             raise Stopped("memory")
+        # Fixed amounts, not the time that has passed, in case the whole machine was suspended.
+        if waiting and not found.awake:
+            self._asleep += POLL_SECONDS
         if now - self._second_began >= 1:
-            # One second at most, in case the whole machine was suspended.
-            self._asleep += self._used - self._used_before < _IDLE_SHARE
+            self._asleep += self.seconds - self._seconds_before < _IDLE_SHARE
             self.resume()
-
-    def _measure(self) -> tuple[list[int], int]:
-        """The memory of each process, and the number of threads in all."""
-        try:
-            tree = [self._root, *self._root.children(recursive=True)]
-        except psutil.Error:
-            return [], 0
-        sizes, threads = [], 0
-        for process in tree:
-            with contextlib.suppress(psutil.Error), process.oneshot():
-                times = process.cpu_times()
-                self._cpu[process.pid] = times.user + times.system
-                sizes.append(process.memory_info().rss)
-                threads += process.num_threads()
-        self._used = sum(self._cpu.values())
-        return sizes, threads

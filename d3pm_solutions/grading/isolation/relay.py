@@ -74,7 +74,7 @@ class Relay:
         while line is None:
             with contextlib.suppress(queue.Empty):
                 line = self._replies.get(timeout=POLL_SECONDS)
-            self._watch.poll()
+            self._watch.poll(waiting=line is None)
             if line is None and self.seconds > deadline:
                 raise Stopped("time")
         if not line:

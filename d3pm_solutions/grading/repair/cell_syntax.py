@@ -12,6 +12,7 @@ _MAX_PARTS_OF_A_STATEMENT = 60
 _TIMED_CELL = re.compile(r"\A(\s*)%%(?:time|timeit|capture|prun)\b.*")
 _TIMED_LINE = re.compile(r"^([ \t]*(?:\w+ *= *)?)%time +", re.MULTILINE)
 _WRITEFILE = re.compile(r"\s*%%(?:writefile|file) +(\w+)\.py *\n(.*)", re.DOTALL)
+_UNFINISHED = re.compile(r"\A@|\\\n|never closed|unterminated triple")
 _PART_START = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
 
 
@@ -65,7 +66,10 @@ def _salvaged(source: str) -> Iterator[Part]:
         texts = ((end, "\n".join(lines[starts[at] : starts[end]])) for end in ends)
         tries = ((end, _parsed(text, starts[at] + 1)) for end, text in texts)
         shortest = next(tries)
-        at, part = shortest if shortest[1].tree else next((t for t in tries if t[1].tree), shortest)
+        goes_on = shortest[1].error and _UNFINISHED.search(
+            f"{shortest[1].text}\n{shortest[1].error}"
+        )
+        at, part = next((t for t in tries if t[1].tree), shortest) if goes_on else shortest
         yield part
 
 

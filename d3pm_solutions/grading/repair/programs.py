@@ -4,11 +4,12 @@ Each test gets a program of its own. That is why a slow demonstration costs no t
 costs no other answer, and why two answers may each have a helper of the same name.
 """
 
-from collections.abc import Callable, Iterable
+import builtins
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from d3pm_solutions.grading.masters import MasterCell
-from d3pm_solutions.grading.repair.statements import ANY_NAME, Kind, Statement
+from d3pm_solutions.grading.repair.statements import ANY_NAME, Statement
 from d3pm_solutions.grading.repair.timeline import Step, Timeline, subjects
 
 
@@ -16,7 +17,6 @@ from d3pm_solutions.grading.repair.timeline import Step, Timeline, subjects
 class Program:
     steps: tuple[Step, ...]
     needed: frozenset[Step]  # the rest only share a cell with the answer
-    names: frozenset[str]
 
 
 def program(timeline: Timeline, test: MasterCell, counted: dict[str, int], whole: bool) -> Program:
@@ -28,24 +28,24 @@ def program(timeline: Timeline, test: MasterCell, counted: dict[str, int], whole
     about = subjects(test, timeline.master)
     homes = {counted[name] for name in about if name in counted}
     homes |= {at for name in about if name not in counted for at in _home(timeline, name)}
-    end = timeline.tested_at([test], int(max(homes, default=-1)))
+    end = timeline.tested_at([test], max(homes, default=-1))
     steps = [step for step in timeline.steps if _stands(step, timeline, counted)]
+    in_force = {step for step in steps if step.at <= end}
+    if whole:
+        added = (step for step in steps if step.own and step.at not in counted.values())
+        in_force |= {step for step in added if step.statement.kind == "function"}
 
-    def in_time(step: Step) -> bool:
-        late = whole and step.own and step.statement.kind == "function"
-        return step.at <= end or (late and timeline.cells[int(step.at)].role != "answer")
-
-    names = {*about, *test.judged.values(), *_reads(test.own_tests)}
-    needed = {step for step in steps if step.at <= end and _always_runs(step)}
-    while True:
-        names |= _reads(step.statement for step in needed)
-        found = {step for name in names for step in _making(name, steps, in_time, counted)}
-        if found <= needed:
-            break
-        needed |= found
+    needed = {step for step in in_force if _always_runs(step)}
+    waiting = {*about, *test.judged.values(), *_reads([*test.own_tests, *_of(needed)])}
+    alters, seen = {step: _alters(step, steps) for step in steps}, set()
+    while waiting:
+        seen.add(name := waiting.pop())
+        due = counted.get(name, _first_made(name, steps, in_force))
+        found = [s for s in _making(name, steps, alters) if s in in_force or s.at <= due]
+        needed.update(found)
+        waiting |= _reads(_of(found)) - seen
     beside = {s for s in steps if s.at in homes and not (s.statement.uses_kit or s.statement.blank)}
-    chosen = needed | beside
-    return Program(tuple(s for s in steps if s in chosen), frozenset(needed), frozenset(names))
+    return Program(tuple(s for s in steps if s in needed or s in beside), frozenset(needed))
 
 
 def _home(timeline: Timeline, name: str) -> list[int]:
@@ -65,51 +65,54 @@ def _stands(step: Step, timeline: Timeline, counted: dict[str, int]) -> bool:
 
 
 def _always_runs(step: Step) -> bool:
-    kind = step.statement.kind
-    given = step.locked and kind == "other"
+    statement = step.statement
+    binds_anything = ANY_NAME in statement.binds and (step.own or step.locked)
     return (
-        given
-        or kind == "setting"
-        or (ANY_NAME in step.statement.binds and (step.own or step.locked))
+        binds_anything or statement.kind == "setting" or (step.locked and statement.kind == "other")
     )
 
 
-def _making(
-    name: str, steps: list[Step], in_time: Callable[[Step], bool], counted: dict[str, int]
-) -> list[Step]:
-    """The statements that give `name` its value, even if it first gets one further down."""
-    binding = [step for step in steps if name in step.statement.binds]
-    # A name may also get its value from `global name` in a function that the student calls.
-    setters = [step for step in steps if name in step.statement.changes and step.own]
-    if setters and not binding:
-        return [s for s in steps if in_time(s) and _may_change(s, name, {"other"}, steps)]
-    if not binding:
-        return []
-    first = counted.get(name, binding[0].at)
-    kinds = {step.statement.kind for step in binding}
+def _first_made(name: str, steps: list[Step], in_force: set[Step]) -> float:
+    """Where a name first gets a value, which counts even below the test if it has no other."""
+    first = next((step for step in steps if name in step.statement.binds), None)
+    if first is None or hasattr(builtins, name):
+        return -1
+    may_have_one = any(ANY_NAME in step.statement.binds for step in in_force)
+    return -1 if may_have_one and first.statement.kind == "other" else first.at
+
+
+def _making(name: str, steps: list[Step], alters: dict[Step, set[str]]) -> list[Step]:
+    """The statements that have a say in the value of `name`."""
+    kinds = {step.statement.kind for step in steps if name in step.statement.binds}
+    # With no binding at all, it may yet get its value from `global name` in a function.
+    is_data = "other" in kinds if kinds else any(name in s.statement.changes for s in steps)
     return [
         step
         for step in steps
-        if (in_time(step) or step.at <= first)
-        and (name in step.statement.binds or _may_change(step, name, kinds, steps))
+        if name in step.statement.binds
+        or (is_data and name in alters[step])
+        or (
+            kinds != {"import"}
+            and step.statement.kind == "other"
+            and name in step.statement.changes
+        )
     ]
 
 
-def _may_change(step: Step, name: str, kinds: set[Kind], steps: list[Step]) -> bool:
-    statement = step.statement
-    if statement.kind != "other" or kinds == {"import"}:
-        return False
-    if name in statement.changes:
-        return True
-    if "other" not in kinds or not step.own:
-        return False
-    # Whatever the student does with data, by itself or through their functions, may alter it.
-    reached, count = set(statement.reads), 0
+def _alters(step: Step, steps: list[Step]) -> set[str]:
+    """Whatever data the student touches, directly or through their functions, they may alter."""
+    if not step.own or step.statement.kind != "other":
+        return set()
+    functions = [statement for statement in _of(steps) if statement.kind == "function"]
+    reached, count = set(step.statement.reads), 0
     while count < len(reached):
         count = len(reached)
-        called = (s.statement for s in steps if s.statement.kind == "function")
-        reached |= _reads(function for function in called if function.binds & reached)
-    return name in reached
+        reached |= _reads(function for function in functions if function.binds & reached)
+    return reached
+
+
+def _of(steps: Iterable[Step]) -> list[Statement]:
+    return [step.statement for step in steps]
 
 
 def _reads(found: Iterable[Statement]) -> set[str]:

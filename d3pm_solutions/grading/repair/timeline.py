@@ -52,13 +52,15 @@ class Timeline:
     def places_of(self, original: MasterCell) -> list[int]:
         return [at for at, cell in enumerate(self.cells) if cell.original is original]
 
-    def tested_at(self, tests: list[MasterCell], after: int) -> int:
-        """Where the student would have run a test: its own cell, or else the next exercise."""
-        own = [at for test in tests for at in self.places_of(test) if at > after]
-        later = [
-            at for at, c in enumerate(self.cells) if at > after and c.role in ("answer", "test")
-        ]
-        return min(own or later or [len(self.cells)])
+    def tested_at(self, tests: list[MasterCell], after: int) -> float:
+        """Where the student would have run a test: its own cell, or above the next exercise."""
+        if own := [at for test in tests for at in self.places_of(test) if at > after]:
+            return min(own)
+        for at in range(after + 1, len(self.cells)):
+            cell = self.cells[at]
+            if cell.role in ("answer", "test") and cell.original is not self.cells[after].original:
+                return at - 0.5
+        return len(self.cells)
 
     def is_own_prose(self, at: int) -> bool:
         """Whether a cell is text that the student added, or prose of ours that they wrote on in."""

@@ -43,7 +43,7 @@ def as_text(result: Result) -> str:
                 lines += [line for mark in marks for line in _lines(mark, width)]
             else:
                 lines.append("  " + _("This notebook was not found."))
-        lines += [note.told for note in result.notes if note.told]
+        lines += dict.fromkeys(note.told for note in result.notes if note.told)
         total = _("Automatic marks: {marks}").format(marks=_fraction(list(result.marks)))
         return "\n".join([*lines, "", total, _next(result)])
 

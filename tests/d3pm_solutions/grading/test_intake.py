@@ -142,8 +142,22 @@ def test_a_zip_past_a_limit_is_refused(limit, value, message, monkeypatch):
 
 
 def test_a_zip_is_refused_by_its_unpacked_size():
-    with pytest.raises(InputError, match="unpacks to 3 MB, and the limit is 2 MB"):
+    with pytest.raises(InputError, match="unpacks to 3 MB, and its limit is 2 MB"):
         files.in_zip(zipped(dict.fromkeys("abc", bytes(files.MB))), 2 * files.MB)
+
+
+def test_a_zip_that_is_mostly_air_is_refused(monkeypatch):
+    monkeypatch.setattr(files, "MAX_FILE_BYTES", files.MB)
+    with pytest.raises(InputError, match="unpacks to 3 MB, and its limit is 1 MB"):
+        files.in_zip(zipped(dict.fromkeys("abc", bytes(files.MB))))
+
+
+def test_an_empty_folder_is_a_student(tmp_path):
+    write_files(tmp_path, {"s1/a.ipynb": b"", "s2/.ipynb_checkpoints/a.ipynb": b""})
+    assert [(s.student, len(s.files)) for s in read_download(tmp_path).submissions] == [
+        ("s1", 1),
+        ("s2", 0),
+    ]
 
 
 def test_a_zip_that_understates_a_size_is_not_unpacked_past_it():

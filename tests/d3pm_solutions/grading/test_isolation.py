@@ -5,11 +5,12 @@ import socket
 import subprocess
 import sys
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
 from d3pm_solutions import material
-from d3pm_solutions.grading.isolation import bubblewrap, launchers
+from d3pm_solutions.grading.isolation import bubblewrap, launchers, limits
 from d3pm_solutions.grading.isolation.launchers import Bare
 from d3pm_solutions.grading.isolation.limits import Limits
 from tests.support.submissions import BODY, HEAD, RIGHT, Work, marked, write_files
@@ -35,6 +36,7 @@ FAILURES = {
         "time limit",
     ),
     "sleep": (["time.sleep(1000)"], "timeout", "time limit"),
+    "polling loop": (["while True: time.sleep(0.001)"], "timeout", "time limit"),
     "exit": (["exit()"], "error", "SystemExit"),
     "death": (["os._exit(0)"], "error", "exit or crash"),
     "segfault": (["import ctypes", "ctypes.string_at(0)"], "error", "exit or crash"),
@@ -85,23 +87,22 @@ def test_a_flood_of_output_is_cut_and_named_and_costs_nothing(conditions):
     assert len(mark.card) < 10_000
 
 
-def test_waiting_for_the_processor_is_not_charged(conditions, monkeypatch):
-    """The clock runs 20 times too fast, as it would seem to on a machine with that much load."""
-    from d3pm_solutions.grading.isolation import limits
-
-    class HurriedClock:
-        def monotonic(self, real=limits.time.monotonic):
-            return 20 * real()
-
-    work = Work().write(
-        "posterior",
-        f"import time\nend = time.process_time() + 0.3\n"
-        f"while time.process_time() < end: pass\n{RIGHT}",
+@pytest.mark.parametrize(
+    ("share", "awake", "charged"),
+    [(1, True, 20), (0.05, True, 1), (0, False, 20), (0.05, False, 21), (0, True, 19)],
+    ids=["computing", "queueing", "asleep", "dozing", "asleep where the system does not say"],
+)
+def test_only_computing_and_sleeping_are_charged(share, awake, charged, monkeypatch):
+    clock = SimpleNamespace(now=0.0, monotonic=lambda: clock.now)
+    monkeypatch.setattr(limits, "time", clock)
+    monkeypatch.setattr(
+        limits, "usage", lambda _: limits.Usage({1: share * clock.now}, [0], 1, awake)
     )
-    monkeypatch.setattr(limits, "time", HurriedClock())
-    patient = replace(conditions, limits=replace(conditions.limits, seconds=4))
-    mark = marked(work, patient).marks["posterior"]
-    assert (mark.points, mark.remarks) == (7, ())
+    watch = limits.Watch(1, Limits())
+    for _ in range(200):
+        clock.now += 1.01 * limits.POLL_SECONDS
+        watch.poll(waiting=True)
+    assert watch.seconds == pytest.approx(charged, rel=0.1)
 
 
 def test_an_answer_that_ignores_its_generator_gets_the_same_result_again(conditions):

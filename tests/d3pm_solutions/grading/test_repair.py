@@ -169,6 +169,26 @@ CASES = {
         7,
         "ok",
     ),
+    "built-in name reused at the end": (lambda: noisy("sum([1])").add("sum = 0"), 7, "ok"),
+    "imported name reused at the end": (
+        lambda: noisy("log(2)").add("from math import *", after="imports").add("log = []"),
+        7,
+        "ok",
+    ),
+    "test deleted, and helper's name reused": (
+        lambda: (
+            answer(HELPER + WITH_HELPER)
+            .delete(TEST)
+            .append("unmask_probability", "def normalise(p):\n    return 0")
+        ),
+        7,
+        "repaired",
+    ),
+    "syntax error beside a long string": (
+        lambda: answer('x = = 1\nS = """\nnot code\n"""\n' + HEAD + "    S\n" + BODY),
+        7,
+        "repaired",
+    ),
     "slow added cell": (lambda: Work().add(LOOP, after="imports"), 7, "ok"),
     "exit in an added cell": (lambda: Work().add("exit()", after="imports"), 7, "ok"),
     "failing line below the answer": (lambda: answer(RIGHT + "print(nothing)"), 7, "ok"),

@@ -1,0 +1,72 @@
+"""An instructor autogrades and marks a written answer in nbgrader's formgrader, in Chromium."""
+
+import os
+
+import pytest
+from playwright.sync_api import expect
+
+from d3pm_solutions.grading.classroom import Options, grade_class
+from tests.support.lab import PATIENCE_SECONDS, NoBrowser, running_lab
+from tests.support.submissions import WRITTEN, Work, rows, small_course, write_files
+
+QUESTION = "why_predict_x0"
+ESSAY = "No noise is added to $x_0$. <img src=x onerror='document.title=1'><b id='theirs'>x</b>"
+
+
+@pytest.fixture
+def course(tmp_path):
+    root = small_course(tmp_path / "course", [WRITTEN])
+    work = Work(WRITTEN).write(QUESTION, ESSAY).duplicate("reverse_step")
+    work.write("jump_posterior", "def jump_posterior(x_t, x_0, Qs, s, t):\n    return Qs[0][x_0]")
+    write_files(root, {"submitted/s1/d3pm/Copy of 05.ipynb": work})
+    return root
+
+
+@pytest.fixture
+def page(course):
+    try:
+        with running_lab(course) as lab:
+            page = lab.browser.new_context(base_url=lab.url).new_page()
+            page.set_default_timeout(PATIENCE_SECONDS * 1000)
+            # nbgrader's pages ask a CDN for MathJax.
+            page.route(lambda url: not url.startswith((lab.url, "file:")), lambda r: r.abort())
+            page.context.request.get(f"lab?token={lab.token}")  # logs in, and sets the XSRF cookie
+            yield page
+    except NoBrowser as reason:
+        if os.environ.get("CI") == "true":
+            raise
+        pytest.skip(str(reason))
+
+
+def autograde(page):
+    page.goto("formgrader/manage_submissions/d3pm")
+    with page.expect_response("**/autograde") as response:
+        page.locator("td.autograde a").click()
+    assert response.value.json()["success"], response.value.text()
+
+
+def test_a_written_answer_is_marked_there_and_its_mark_survives_a_regrade(course, page):
+    autograde(page)
+    page.goto(f"formgrader/gradebook/d3pm/{WRITTEN}")
+    page.get_by_text("Submission #1").click()
+    expect(page.locator("input#test_reverse_step")).to_have_attribute("placeholder", "6")
+    expect(page.locator(".d3pm-wrong")).to_contain_text("The smallest case that fails")
+    expect(page.get_by_text("No noise is added")).to_be_visible()
+    assert page.locator("#theirs, img[src=x]").count() == 0
+
+    for field, text in ((f"input#{QUESTION}", "4.5"), (f"#{QUESTION}-comment", "Say why.")):
+        with page.expect_response(lambda response: response.request.method == "PUT"):
+            page.locator(field).fill(text)
+            page.locator(field).blur()
+
+    autograde(page)
+    grade_class(None, course, Options())
+    row = rows(course / "grades.csv")["s1"]
+    assert (row["auto_total"], row[QUESTION], row["total"]) == ("7", "4.5", "11.5")
+    assert row["status"] == "repaired"
+
+    page.goto((course / "feedback/s1/d3pm.html").as_uri())
+    expect(page.locator(".total")).to_have_text("11.5 / 17")
+    expect(page.get_by_text("Say why.")).to_be_visible()
+    expect(page.locator(".own math")).to_be_visible()
+    assert page.locator("#theirs, img").count() == 0
