@@ -1,5 +1,8 @@
 """Grading: `intake` finds the work, `repair` reads it, `isolation` runs it, `reports` tell it."""
 
+import os
+import shutil
+import sysconfig
 from typing import Any
 
 
@@ -9,3 +12,6 @@ def configure(c: Any) -> None:
 
     c.Autograde.exporter_class = "d3pm_solutions.grading.nbgrader_plugin.Autograder"
     mend_nbgrader()
+    # nbgrader runs this program to make a gradebook, and the environment may not be activated.
+    if not shutil.which("alembic"):
+        os.environ["PATH"] = os.pathsep.join([*os.get_exec_path(), sysconfig.get_path("scripts")])

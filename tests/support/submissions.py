@@ -8,6 +8,7 @@ import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 import zipfile
 from functools import cache
 from pathlib import PurePosixPath
@@ -161,7 +162,13 @@ def command(module, *arguments):
 
 
 def environment():
-    return os.environ | {"PYTHONPATH": str(material.ROOT), "PYTHONUTF8": "1"}
+    """As when the virtual environment has not been activated."""
+    path = [folder for folder in os.get_exec_path() if folder != sysconfig.get_path("scripts")]
+    return os.environ | {
+        "PATH": os.pathsep.join(path),
+        "PYTHONPATH": str(material.ROOT),
+        "PYTHONUTF8": "1",
+    }
 
 
 def run(module, *arguments, cwd=None, code=0):

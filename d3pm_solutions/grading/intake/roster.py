@@ -20,7 +20,7 @@ _HEADINGS = {
     "last_name": "lastname surname 姓氏",
     "days_late": "dayslate",
 }
-_NOT_STUDENTS = ("points possible", "student, test", "test student")
+_NOT_STUDENTS = {"points possible", "student, test", "test student", "total", "合計", "總計"}
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,8 @@ def _students(text: str) -> list[Enrolled]:
         name = value.get("name") or " ".join(filter(None, parts))
         number = value.get("number", "")
         student = re.sub(r"^(Participant|參與者)\s*", "", value.get("id", "")) or number
-        if not student or name.lower() in _NOT_STUDENTS or _columns(row) == columns:
+        is_label = not _NOT_STUDENTS.isdisjoint([name.lower(), student.lower()])
+        if not re.search(r"\w", student) or is_label or _columns(row) == columns:
             continue
         for each in (student, number):
             if re.fullmatch(r"\d[.,]\d+E\+\d+", each, re.IGNORECASE):
@@ -106,7 +107,7 @@ def _columns(row: list[str]) -> dict[str, int]:
 
 def _plain(cell: str) -> str:
     """Undoes a spreadsheet's ways of keeping a number as text, and of making it a float."""
-    cell = " ".join(re.sub("[\u200b-\u200f\ufeff]", "", cell).split())
+    cell = " ".join(re.sub("[\0\u200b\u200e\u200f\ufeff]", "", cell).split())
     return re.sub(r"""^="(.*)"$|^'(\d+)$|^(\d+)[.,]0+$""", lambda m: m[m.lastindex or 0], cell)
 
 

@@ -17,7 +17,6 @@ import psutil
 from d3pm_solutions.grading.isolation import bubblewrap
 from d3pm_solutions.grading.isolation.limits import Limits
 
-_PROGRAM = [sys.executable, "-B", "-P", "-X", "utf8", "-m", "d3pm_solutions.grading.inside"]
 ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL")}
 _PASSED_ON = ("PATH", "SYSTEMROOT", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "CONDA_PREFIX")
 _SECONDS_TO_TIDY = 5
@@ -61,7 +60,7 @@ class Bare:
         work = tempfile.mkdtemp(prefix="d3pm-")
         pipe = subprocess.PIPE
         child = subprocess.Popen(
-            _PROGRAM,
+            _program(),
             stdin=pipe,
             stdout=pipe,
             cwd=work,
@@ -86,7 +85,7 @@ class Sandbox:
     sandboxed = True
 
     def __init__(self, limits: Limits, private: Sequence[Path]) -> None:
-        self._command = [*bubblewrap.command(limits, private), *_PROGRAM]
+        self._command = [*bubblewrap.command(limits, private), *_program()]
         self._running: tuple[subprocess.Popen[bytes], socket.socket] | None = None
 
     def launch(self, modules: Sequence[str]) -> Process:
@@ -156,14 +155,24 @@ def _kill(process: subprocess.Popen[bytes]) -> None:
     process.wait()
 
 
+def _program() -> list[str]:
+    """Python, with the same kit and libraries as the grader, however the grader found them."""
+    libraries = list(map(str, bubblewrap.library_folders()))
+    ours = (str(package.parent) for package in (bubblewrap.KIT, bubblewrap.SOLUTIONS))
+    first = [folder for folder in ours if folder not in libraries]
+    code = (
+        f"import runpy, sys; sys.path[:] = {first!r} + sys.path + {libraries!r}; "
+        "runpy.run_module('d3pm_solutions.grading.inside', run_name='__main__')"
+    )
+    return [sys.executable, "-B", "-P", "-X", "utf8", "-c", code]
+
+
 def _environment(work: str) -> dict[str, str]:
     """Built from nothing, since the grader's own may hold tokens and passwords."""
-    folders = [*bubblewrap.library_folders(), bubblewrap.KIT.parent, bubblewrap.SOLUTIONS.parent]
     return {
         **{name: os.environ[name] for name in _PASSED_ON if name in os.environ},
         **ONE_THREAD,
         **dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP"), work),
-        "PYTHONPATH": os.pathsep.join(dict.fromkeys(map(str, reversed(folders)))),
         "PYTHONHASHSEED": "0",
         "MPLBACKEND": "Agg",
         "CUDA_VISIBLE_DEVICES": "",

@@ -44,12 +44,20 @@ def program(timeline: Timeline, test: MasterCell, counted: dict[str, int], whole
         found = [s for s in _making(name, steps, alters) if s in in_force or s.at <= due]
         needed.update(found)
         waiting |= _reads(_of(found)) - seen
-    beside = {s for s in steps if s.at in homes and not (s.statement.uses_kit or s.statement.blank)}
+    beside = _beside(homes, in_force)
     return Program(tuple(s for s in steps if s in needed or s in beside), frozenset(needed))
 
 
 def _home(timeline: Timeline, name: str) -> list[int]:
     return timeline.places_of(timeline.master.answers[name])[-1:]
+
+
+def _beside(homes: set[int], in_force: set[Step]) -> set[Step]:
+    """The rest of the answer's own cell, with the imports that it uses, but nothing that draws."""
+    quiet = {s for s in in_force if s.statement.modules.isdisjoint(["matplotlib", "course"])}
+    rest = {s for s in quiet if s.at in homes and not (s.statement.uses_kit or s.statement.blank)}
+    used = _reads(_of(rest))
+    return rest | {s for s in quiet if s.statement.kind == "import" and s.statement.binds & used}
 
 
 def _stands(step: Step, timeline: Timeline, counted: dict[str, int]) -> bool:

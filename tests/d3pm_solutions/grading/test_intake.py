@@ -229,7 +229,7 @@ ROSTERS = {
     "Excel's Unicode text": PLAIN.replace(",", "\t").encode("utf-16"),
     "Big5": "ID,學號,姓名\r\n101,B0001,合成一\r\n102,0002,合成二\r\n".encode("cp950"),
     "semicolons": ("sep=;\n" + PLAIN.replace(",", ";")).encode(),
-    "title and empty rows": ("Class list,,\n,,\n" + PLAIN + ",,\n\n").encode(),
+    "title and empty rows": ("Class list,,\n,,\n" + PLAIN + ",,\nTotal,,2\n\n").encode(),
     "kept as text": PLAIN.replace("0002", '="0002"').replace("101", " 101.0 ").encode(),
     "Canvas": (
         "Student,ID,SIS User ID,Section\n    Points Possible,,,\n"
