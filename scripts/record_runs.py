@@ -16,7 +16,7 @@ from d3pm_solutions import reference_run
 # The options of each gallery, as the notebook gives them.
 GALLERIES: dict[str, dict] = {
     "mirror": {"count": 200},
-    "digits": {},
+    "digits": {"temperature": 0.7},
     "couplets": {"temperature": 0.7},
     "digits:uniform": {},
 }

@@ -132,9 +132,10 @@ def read(folder: Path) -> Checkpoint:
         raise
     except Exception as error:  # damage can surface as nearly any error
         raise InputError(
-            _("{path} is damaged, or is not a checkpoint. Delete it to train afresh.").format(
-                path=path
-            )
+            _(
+                "{path} is damaged, or is not a checkpoint. "
+                "To train afresh, delete it and any metrics.json beside it."
+            ).format(path=path)
         ) from error
     raise InputError(
         _("{path} has format {found}, and this version of the course reads {known}.").format(

@@ -57,7 +57,7 @@ def draw(
     seed: int = 0,
 ) -> Samples:
     """`count` sequences, in `steps` even jumps; T by default. A prompt's `_` are filled in."""
-    model = _model(run)
+    model = _trained(run).model
     with explaining_memory(model.hardware):
         x_T = _start(model, at_least(1, "count", count), prompt, at_least(0, "seed", seed))
         x_0 = _sample(model, _tempered(model, temperature), sampler, x_T, steps, seed)
@@ -75,7 +75,8 @@ def draw_gallery(
 
     The uniform chain gets only the path, for which the sampler never has to jump.
     """
-    model = _model(run)
+    run = _trained(run)
+    model = run.model
     vocabulary, T = model.vocabulary, model.T
     denoiser = _tempered(model, temperature)
     path, guesses = {}, {}
@@ -83,7 +84,8 @@ def draw_gallery(
     def watched(x_t: Tensor, t: Tensor) -> Tensor:
         logits, now = denoiser(x_t, t), int(t.flatten()[0])
         if now % max(1, T // _FRAMES) == 0 and len(x_t) == SHOWN:
-            guess = 100 * logits.softmax(-1)[..., 1] if vocabulary.picture else logits.argmax(-1)
+            belief = (logits * temperature).softmax(-1)
+            guess = 100 * belief[..., 1] if vocabulary.picture else belief.argmax(-1)
             path[now], guesses[now] = x_t.cpu().numpy().copy(), guess.long().cpu().numpy()
         return logits
 
@@ -97,7 +99,6 @@ def draw_gallery(
         steps: draw(run, sampler, count, steps, temperature, seed=seed + steps).x_0
         for steps in (1, 4, 16, T)
     }
-    assert isinstance(run, Run)
     if run.report.data not in datasets.NAMES:
         return Gallery(vocabulary, path, guesses, by_steps, nothing, nothing)
     originals = datasets.load(run.report.data).held_out[:SHOWN].astype(np.int64)
@@ -107,12 +108,12 @@ def draw_gallery(
     return Gallery(vocabulary, path, guesses, by_steps, originals, infilled)
 
 
-def _model(run: Run | Report) -> Model:
+def _trained(run: Run | Report) -> Run:
     if not isinstance(run, Run):
         raise InputError(
             _("This is the recorded run, which has no network. Run its training cell again first.")
         )
-    return run.model
+    return run
 
 
 def _start(model: Model, count: int, prompt: str | None, seed: int) -> np.ndarray:

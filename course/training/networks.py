@@ -64,19 +64,28 @@ class TextNetwork(nn.Module):
 class PictureNetwork(nn.Module):
     """For square pictures with an even side. It works on a grid of 2×2 patches, and alternates
     layers that see a stroke with layers that see the whole picture.
+
+    A picture can lie on that grid in four ways. Training uses one of them for each picture, which
+    makes a few thousand pictures go further. Evaluation averages all four.
     """
+
+    places: Tensor
 
     def __init__(self, K: int, L: int, shape: Shape) -> None:
         super().__init__()
-        self.K, self.side = K, math.isqrt(L)
-        width, half = shape.width, self.side // 2
-        self.patches = nn.Conv2d(K, width, kernel_size=6, stride=2, padding=2)
-        self.position = nn.Parameter(torch.randn(half, half, width) * 0.1)
+        side = math.isqrt(L)
+        self.K, self.canvas = K, side + 2
+        width, grid = shape.width, self.canvas // 2
+        cells = torch.arange(self.canvas**2).view(self.canvas, self.canvas)
+        places = [cells[y : y + side, x : x + side].flatten() for y in (0, 1) for x in (0, 1)]
+        self.register_buffer("places", torch.stack(places), persistent=False)
+        self.patches = nn.Conv2d(K + 1, width, kernel_size=6, stride=2, padding=2)
+        self.position = nn.Parameter(torch.randn(grid, grid, width) * 0.1)
         self.noise = nn.Linear(1, width, bias=False)
         branches: list[nn.Module] = []
         for block in range(shape.depth):
             if block:
-                branches.append(_WholePicture(width, half**2))
+                branches.append(_WholePicture(width, grid**2))
             branches.append(nn.Sequential(_Neighbours(width, (3, 3)), _Gated(width, 2 * width)))
         self.layers = nn.Sequential(
             *(_Residual(width, branch, shape.dropout) for branch in branches), nn.LayerNorm(width)
@@ -85,12 +94,22 @@ class PictureNetwork(nn.Module):
         self.bias = nn.Parameter(torch.zeros(K))
 
     def forward(self, x_t: Tensor, noise: Tensor) -> Tensor:
-        tokens = torch.arange(self.K, device=x_t.device)
-        one_hot = x_t.reshape(-1, self.side, self.side, 1) == tokens  # MASK is all zeros
+        if self.training:
+            ways = torch.arange(len(x_t), device=x_t.device) % 4
+            return self._placed(x_t, noise, self.places[ways])
+        each_way = [self._placed(x_t, noise, places.expand_as(x_t)) for places in self.places]
+        return torch.stack(each_way).mean(dim=0)
+
+    def _placed(self, x_t: Tensor, noise: Tensor, places: Tensor) -> Tensor:
+        """Lays the pixels at `places` on the canvas, (B, L), and reads their logits from there."""
+        B, K, device = len(x_t), self.K, x_t.device
+        canvas = x_t.new_full((B, self.canvas**2), -1).scatter(1, places, x_t)
+        # One channel for the margin, and one for each token. MASK is all zeros.
+        one_hot = canvas.view(B, self.canvas, self.canvas, 1) == torch.arange(-1, K, device=device)
         h = self.patches(one_hot.to(noise.dtype).permute(0, 3, 1, 2)).permute(0, 2, 3, 1)
         h = self.layers(h + self.position + self.noise(noise[:, None, None, None]))
-        rows = self.pixels(h).unflatten(-1, (2, 2 * self.K)).transpose(2, 3)
-        return rows.reshape(*x_t.shape, self.K) + self.bias
+        logits = self.pixels(h).unflatten(-1, (2, 2 * K)).transpose(2, 3).reshape(B, -1, K)
+        return logits.gather(1, places[..., None].expand(-1, -1, K)) + self.bias
 
 
 class _Residual(nn.Module):
@@ -158,7 +177,7 @@ class _WholePicture(nn.Module):
             nn.Linear(patches * channels, hidden),
             nn.LayerNorm(hidden),
             nn.ReLU(),
-            nn.Dropout(0.3),  # this is the layer that could learn the training pictures by heart
+            nn.Dropout(0.1),  # this is the layer that could learn the training pictures by heart
             nn.Linear(hidden, patches * channels),
         )
         self.out = nn.Linear(channels, width)

@@ -31,7 +31,7 @@ _MIRROR = Preset(Shape(64, 2, attending=2, kernel=0), 800, 64, 5e-3, 0.01, check
 PRESETS = {
     "mirror": {"cpu": _MIRROR, "gpu": _MIRROR},
     "digits": {
-        "cpu": Preset(Shape(48, 4), 8_000, 64, 8e-3, 0.2),
+        "cpu": Preset(Shape(48, 3), 7_000, 64, 7e-3, 0.08),
         "gpu": Preset(Shape(128, 6, dropout=0.2), 20_000, 128, 2e-3, 0.5),
     },
     "couplets": {
@@ -42,18 +42,23 @@ PRESETS = {
         "cpu": Preset(Shape(96, 4), 6_000, 16, 5e-3, 0.1, most_items=200),
         "gpu": Preset(
             Shape(256, 6, dropout=0.1, attending=6, expansion=4),
-            *(6_000, 64, 2e-3, 0.1),
+            steps=6_000,
+            batch_size=64,
+            learning_rate=2e-3,
+            weight_decay=0.1,
             T=1000,
             window=256,
             most_items=500,
         ),
         "text8": Preset(
             Shape(768, 12, attending=12, kernel=0, expansion=4),
-            *(1_000_000, 64, 2e-4, 0.03),
+            steps=1_000_000,
+            batch_size=64,
+            learning_rate=2e-4,
+            weight_decay=0.03,
             T=1000,
             window=256,
             checks=400,
-            most_items=1000,
         ),
     },
 }

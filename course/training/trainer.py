@@ -19,8 +19,7 @@ class Trainer:
     def __init__(self, model: Model, data: Dataset, preset: Preset, objective: Objective) -> None:
         self.model, self.preset, self.objective = model, preset, objective
         device = model.hardware.device
-        stream = torch.from_numpy(data.stream).to(device)
-        self.items = stream.unfold(0, data.vocabulary.L, data.stride)  # a view, not a copy
+        self.stream, self.stride = torch.from_numpy(data.stream).to(device), data.stride
 
         # Starting from the tokens' frequencies saves the few hundred steps of learning them.
         log_counts = np.log1p(token_counts(data))
@@ -35,6 +34,7 @@ class Trainer:
             betas=(0.9, 0.98),
             weight_decay=preset.weight_decay,
             # Fused, it also skips a step that overflowed in float16 without asking the host.
+            # PyTorch calls its fused kernel for MPS a prototype.
             fused=device.type in ("cuda", "cpu"),
         )
         # Small gradients vanish in float16 unless they are scaled up. bfloat16 has the range.
@@ -44,14 +44,14 @@ class Trainer:
     def step(self, number: int, generator: Generator) -> Tensor:
         """Takes step `number`, counting from 0. Returns its loss in nats a token, on the device."""
         model, objective, B = self.model, self.objective, self.preset.batch_size
-        device = self.items.device
-        x_0 = self.items[torch.randint(len(self.items), (B,), generator=generator, device=device)]
-        x_0 = x_0.long()
+        K, L, device = model.vocabulary.K, model.vocabulary.L, self.stream.device
+        items = (len(self.stream) - L) // self.stride + 1
+        starts = self.stride * torch.randint(items, (B, 1), generator=generator, device=device)
+        x_0 = self.stream[starts + torch.arange(L, device=device)].long()
         offsets = torch.randint(model.T, (B,), generator=generator, device=device)
         t = spread_times(torch.arange(B, device=device), B, offsets, model.T)
-        K = model.vocabulary.K
         x_t = objective.corrupt(x_0, t, model.alpha_bars, K, objective.chain, generator)
-        loss = objective.loss(model, x_0, x_t, t, model.alpha_bars).mean() / x_0.shape[1]
+        loss = objective.loss(model, x_0, x_t, t, model.alpha_bars).mean() / L
 
         self.optimizer.zero_grad()
         self.scaler.scale(loss).backward()

@@ -83,7 +83,7 @@ class _View:
         if report.finished:
             message = _(
                 "You have finished this very run before, so it is loaded from `{folder}`. "
-                "For a fresh one, pass `seed=1`."
+                "For a fresh one, pass another `seed`."
             )
         elif report.step:
             message = _("Resuming on **{hardware}** at step {step:,}, from `{folder}`.")
