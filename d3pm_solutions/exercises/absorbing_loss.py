@@ -37,7 +37,7 @@ def cases(rng: np.random.Generator) -> Iterator[Inputs]:
     yield case([1, 2], np.array([[False] * 5, [True] * 5]), 4, alpha_bars)
     yield case([2], np.array([[False] * 7]), 4, alpha_bars)
     yield case([2, 1, 3, 2], _batches.some(rng, 4, 6), 5, _batches.alpha_bars(rng, 3).astype("f4"))
-    yield case([1], _batches.some(rng, 1, 8), 3, np.array([1, 1 - 2**-14, 0]))  # shows an epsilon
+    yield case([1], np.array([[True] * 8]), 3, np.array([1, 1 - 2**-17, 0]))  # shows an epsilon
 
 
 exercise = Exercise(

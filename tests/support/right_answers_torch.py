@@ -50,7 +50,8 @@ def corrupt_by_multinomial(x_0, t, alpha_bars, K, chain, generator):
 
 
 def corrupt_with_one_number(x_0, t, alpha_bars, K, chain, generator):
-    u, lost = torch.rand(x_0.shape, dtype=torch.double), 1 - alpha_bars[t].unsqueeze(1)
+    u = torch.rand(x_0.shape, dtype=torch.double, generator=generator)
+    lost = 1 - alpha_bars[t].unsqueeze(1)
     return torch.where(u < lost, (u / lost * K).long() if chain == "uniform" else K, x_0)
 
 
@@ -130,7 +131,9 @@ def sample_by_gumbel(denoiser, x_T, K, alpha_bars, times, generator):
         stay = (1 - alpha_bars[times[i]]) / (1 - alpha_bars[times[i - 1]])
         chosen = (x == K) & (torch.rand(x.shape, generator=generator) >= stay)
         logits = denoiser(x, x.new_full([len(x)], times[i - 1]))[chosen]
-        x[chosen] = (logits - (-torch.rand_like(logits).log()).log()).argmax(-1)
+        x[chosen] = (logits - (-torch.rand(logits.shape, generator=generator).log()).log()).argmax(
+            -1
+        )
     return x
 
 
@@ -139,7 +142,8 @@ def sample_by_planning(denoiser, x_T, K, alpha_bars, times, generator):
     x, u = x_T, torch.rand(x_T.shape, generator=generator)
     for t, s in itertools.pairwise(times):
         logits = denoiser(x, torch.tensor(t).expand(len(x)))
-        guess = torch.distributions.Categorical(logits=logits, validate_args=False).sample()
+        waits = torch.empty_like(logits).exponential_(generator=generator)
+        guess = (waits / logits.softmax(-1)).argmin(-1)
         x = guess.where((x == K) & (u < alpha_bars[s]), x)
     return x
 
