@@ -49,7 +49,7 @@ exercise = Exercise(
         "One term of the absorbing bound is a cross-entropy times a weight. Which positions does "
         "it count, what is the weight, and how many terms does this one stand in for?",
         "Call the denoiser once, with what it would see when sampling. Its logits tell you K, "
-        "which is also the number of MASK. The weight is the chance that a MASK at t is unmasked "
+        "which is also the index of MASK. The weight is the chance that a MASK at t is unmasked "
         "at t−1.",
         '`F.cross_entropy` wants the classes on axis 1, and with `reduction="none"` it gives (B, '
         "L). Zero the positions that do not count, add up each sequence, and only then multiply "

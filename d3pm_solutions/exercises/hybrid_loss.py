@@ -348,8 +348,8 @@ def zero_log_zero(a: Parts) -> Tensor:
 @_from_parts
 def nan_in_the_gradient(a: Parts) -> Tensor:
     """Your value is right, but at t=1 its gradient is NaN, which would ruin the network in one
-    step. `torch.where` and `nan_to_num` hide a NaN only on the way forward. Keep the zeros of q
-    away from any log that also depends on the logits."""
+    step. `torch.where`, `nan_to_num` and `xlogy` hide a NaN only on the way forward. Keep the zeros
+    of q out of any log that also depends on the logits, such as that of q/p."""
     return a.total(kl=torch.where(a.q > 0, a.q * (a.q / a.p).log(), 0).sum(-1))
 
 
