@@ -20,6 +20,13 @@ NO_CONDITIONING: list[Coin] = [
     lambda prev, now: 1 - now / prev,
 ]
 
+NOT_LOG_PROBABILITIES: list[Callable[[Tensor], Tensor]] = [
+    lambda logits: logits,
+    lambda logits: logits.softmax(-1),
+    lambda logits: logits.softmax(-1).log_softmax(-1),
+    lambda logits: logits.log_softmax(1),
+]
+
 
 def unmask(prev: Tensor, now: Tensor) -> Tensor:
     return (prev - now) / (1 - now)

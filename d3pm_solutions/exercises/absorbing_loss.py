@@ -266,14 +266,7 @@ def weights_along_wrong_axis(a: Parts, total: Callable[[Parts], Tensor]) -> Tens
     return total(a)
 
 
-@exercise.mistake(
-    scores=[
-        lambda logits: logits,
-        lambda logits: logits.softmax(-1),
-        lambda logits: logits.softmax(-1).log_softmax(-1),
-        lambda logits: logits.log_softmax(1),
-    ]
-)
+@exercise.mistake(scores=_batches.NOT_LOG_PROBABILITIES)
 @_from_parts
 def not_log_probabilities(a: Parts, scores: Callable[[Tensor], Tensor]) -> Tensor:
     """Your cross-entropy does not come from log-probabilities. Logits become those through exactly

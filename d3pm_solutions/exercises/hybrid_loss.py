@@ -226,14 +226,7 @@ def one_step_off(a: Parts) -> Tensor:
     return replace(a, t=a.t - 1).total()
 
 
-@exercise.mistake(
-    scores=[
-        lambda logits: logits,
-        lambda logits: logits.softmax(-1),
-        lambda logits: logits.softmax(-1).log_softmax(-1),
-        lambda logits: logits.log_softmax(1),
-    ]
-)
+@exercise.mistake(scores=_batches.NOT_LOG_PROBABILITIES)
 @_from_parts
 def not_log_probabilities(a: Parts, scores: Callable[[Tensor], Tensor]) -> Tensor:
     """Your cross-entropy does not come from log-probabilities. Logits become those through exactly
