@@ -32,14 +32,14 @@ PRESETS = {
     "mirror": {"cpu": _MIRROR, "gpu": _MIRROR},
     "digits": {
         "cpu": Preset(Shape(48, 3), 7_000, 64, 7e-3, 0.08),
-        "gpu": Preset(Shape(128, 6, dropout=0.2), 20_000, 128, 2e-3, 0.5),
+        "gpu": Preset(Shape(128, 6, dropout=0.1), 20_000, 128, 2e-3, 0.2),
     },
     "couplets": {
         "cpu": Preset(Shape(96, 4), 5_000, 128, 5e-3, 0.5, draws=40),
         "gpu": Preset(Shape(192, 6, dropout=0.2, attending=2), 20_000, 256, 2e-3, 0.8, draws=100),
     },
     "text": {
-        "cpu": Preset(Shape(96, 4), 6_000, 16, 5e-3, 0.1, most_items=200),
+        "cpu": Preset(Shape(96, 4), 11_000, 16, 5e-3, 0.1, most_items=200),
         "gpu": Preset(
             Shape(256, 6, dropout=0.1, attending=6, expansion=4),
             steps=6_000,
