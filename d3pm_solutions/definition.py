@@ -67,7 +67,9 @@ class Exercise:
 
         def register(function: F) -> F:
             explanation = " ".join((function.__doc__ or "").split())
-            forms = [partial(function, **{k: v}) for k, values in variants.items() for v in values]
+            forms: list[Callable[..., Any]] = [
+                partial(function, **{k: v}) for k, values in variants.items() for v in values
+            ]
             for form in forms or [function]:
                 self.mistakes.append(Mistake(function.__name__, explanation, form, couples))
             return function

@@ -41,7 +41,7 @@ def examine(answer: Answer, suite: Suite, find_suite: SuiteFinder | None = None)
     if culprit:
         pointer = _("It calls `{other}`, which does not pass its own check. Mend that first.")
         summary = f"{pointer.format(other=culprit)}\n{summary}"
-    summary, mistake_id = f"`{suite.name}`: {summary}", mistake.id if mistake else None
+    summary, mistake_id = _about(suite.name, summary), mistake.id if mistake else None
     return Verdict(_status(outcome), summary, mistake_id, call, fault, outcome.printed)
 
 
@@ -95,7 +95,11 @@ def _unattempted(name: str) -> Verdict:
 def _failure(name: str, call: Call, outcome: Outcome) -> Verdict:
     fault = unusable(outcome)
     assert fault is not None
-    return Verdict(_status(outcome), f"`{name}`: {fault.sentence}", None, call, fault)
+    return Verdict(_status(outcome), _about(name, fault.sentence), None, call, fault)
+
+
+def _about(name: str, sentence: str) -> str:
+    return _("`{name}`: {sentence}").format(name=name, sentence=sentence)
 
 
 def _status(outcome: Outcome) -> Status:

@@ -18,10 +18,7 @@ def main() -> None:
         pretty_exceptions_enable=False,
     )
     for name in _COMMANDS.split():
-        try:
-            app.command()(getattr(import_module(f"{__name__}.{name}"), name))
-        except ModuleNotFoundError:
-            continue
+        app.command()(getattr(import_module(f"{__name__}.{name}"), name))
     try:
         app(prog_name="d3pm")
     except InputError as error:

@@ -1,8 +1,11 @@
 """Finds every message that a learner may read, and keeps each language's messages.po in step."""
 
+import ast
 import io
 import re
+from collections.abc import Iterator
 from pathlib import Path
+from typing import IO, Any
 
 from babel.messages import Catalog
 from babel.messages.extract import extract_from_dir
@@ -16,7 +19,6 @@ from d3pm_solutions.definition import Quiz
 from d3pm_solutions.publishing.files import read_text, write
 
 FILE = "messages.po"
-_METHODS = [("**.py", "python"), ("**.j2", "jinja2.ext:babel_extract")]
 _OPTIONS = {"**.j2": {"silent": "false"}}
 
 
@@ -89,8 +91,18 @@ def _read(path: Path) -> Catalog:
 
 
 def _marked(package: str) -> dict[str, str]:
-    hits = extract_from_dir(material.ROOT / package, _METHODS, _OPTIONS, directory_filter=bool)
+    methods: list[Any] = [("**.py", _in_python), ("**.j2", "jinja2.ext:babel_extract")]
+    hits = extract_from_dir(material.ROOT / package, methods, _OPTIONS, directory_filter=bool)
     return {str(text): f"{package}/{Path(file).as_posix()}" for file, _line, text, *_rest in hits}
+
+
+def _in_python(file: IO[bytes], *_settings: Any, **_named: Any) -> Iterator[tuple[Any, ...]]:
+    """Babel's own extractor misses a message within an f-string, depending on Python's version."""
+    calls = [node for node in ast.walk(ast.parse(file.read())) if isinstance(node, ast.Call)]
+    for call in sorted(calls, key=lambda call: (call.lineno, call.col_offset)):
+        match call:
+            case ast.Call(ast.Name("_" | "N_"), [ast.Constant(str(message))]):
+                yield call.lineno, "_", message, []
 
 
 def _fields(text: str) -> set[str]:

@@ -29,10 +29,10 @@ EQUIVALENT = {
         ".sum(1)": "axis 1 is the last",
         "transpose(2, 1)": "it swaps the same axes",
     },
-    "sample": {
-        part: "x_T has the shape and the device of x_t"
-        for part in ("view_as(x_T)", "x_T.shape", "len(x_T)", "x_T.device")
-    },
+    "sample": dict.fromkeys(
+        ("view_as(x_T)", "x_T.shape", "len(x_T)", "x_T.device"),
+        "x_T has the shape and the device of x_t",
+    ),
 }
 
 

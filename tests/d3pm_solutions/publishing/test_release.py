@@ -172,3 +172,10 @@ def test_stored_numbers_may_differ_by_rounding_alone():
 def test_the_kit_speaks_every_language_that_is_translated():
     folders = [path.name for path in (material.ROOT / "translations").iterdir() if path.is_dir()]
     assert languages() == ["en", *sorted(folders)]
+
+
+def test_a_message_within_an_f_string_is_found(tmp_path, monkeypatch):
+    (tmp_path / "kit").mkdir()
+    (tmp_path / "kit/a.py").write_text("""x = f"<i>{_('One.')}</i>" + N_("T" "wo.") + _(x)""")
+    monkeypatch.setattr(material, "ROOT", tmp_path)
+    assert catalogue._marked("kit") == {"One.": "kit/a.py", "Two.": "kit/a.py"}
