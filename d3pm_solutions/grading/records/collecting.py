@@ -27,6 +27,7 @@ class Arrival:
     name: str = ""
     late: bool = False
     notes: tuple[Note, ...] = ()
+    digest: str = ""
 
 
 def arrival(course: Course, student: str) -> Arrival:
@@ -79,17 +80,18 @@ def _copy(submission: Submission, student: str, course: Course) -> None:
             notes.append(
                 Note("unreadable" if is_work else "review", f"{file.path} cannot be read: {error}")
             )
-    found = Arrival(submission.name, submission.late, tuple(notes))
+    found = Arrival(submission.name, submission.late, tuple(notes), digest(staging))
+    # The same download again must not undo what the instructor has mended since.
+    if home.exists() and found.digest in (arrival(course, student).digest, digest(home)):
+        shutil.rmtree(staging)
+    else:
+        if home.exists():
+            earlier = course.state / "replaced" / student
+            earlier.mkdir(parents=True, exist_ok=True)
+            shutil.move(home, next(p for n in count(1) if not (p := earlier / str(n)).exists()))
+        home.parent.mkdir(parents=True, exist_ok=True)
+        shutil.move(staging, home)
     storage.write_json(course.state / "arrivals" / f"{student}.json", asdict(found))
-    if home.exists():
-        if digest(home) == digest(staging):
-            shutil.rmtree(staging)
-            return
-        earlier = course.state / "replaced" / student
-        earlier.mkdir(parents=True, exist_ok=True)
-        shutil.move(home, next(p for n in count(1) if not (p := earlier / str(n)).exists()))
-    home.parent.mkdir(parents=True, exist_ok=True)
-    shutil.move(staging, home)
 
 
 def _placed(submission: Submission) -> Iterator[tuple[PurePosixPath, files.File]]:

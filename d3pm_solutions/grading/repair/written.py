@@ -18,7 +18,9 @@ def written_answer(timeline: Timeline, question: MasterCell) -> tuple[str, list[
     in_place = texts([cell for cell in timeline.cells if cell.original is question])
     nearby = texts([cell for cell in _added_near(timeline, question) if _is_like(cell, question)])
     if in_place:
-        return in_place[-1], []
+        has_picture = "(attachment:" in in_place[-1] or "data:image/" in in_place[-1]
+        doubt = f"{name} has a picture, which only the notebook in submitted/ shows"
+        return in_place[-1], [Note("review", doubt)] if has_picture else []
     if nearby:
         return "\n\n".join(nearby), [Note("repaired", f"{name} was found beside its question")]
     elsewhere = texts([c for at, c in enumerate(timeline.cells) if timeline.is_own_prose(at)])

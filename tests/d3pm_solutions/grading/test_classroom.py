@@ -202,6 +202,12 @@ def test_a_resubmission_is_regraded_and_the_old_work_and_manual_marks_are_kept(r
     assert rows(root / "grades.csv")["101"]["status"] == "ok"
 
 
+def test_a_file_that_the_instructor_mended_outlasts_the_same_download(graded, root):
+    write_files(root / "submitted/103/d3pm", Work())
+    assert regrade(root, graded[0].parent / "class.zip").startswith("Graded 1. Skipped 4")
+    assert rows(root / "grades.csv")["103"]["auto_total"] == "11"
+
+
 def test_changed_masters_regrade_everyone(root):
     mark_by_hand(root)
     path = root / f"source/d3pm/{POSTERIOR}.ipynb"

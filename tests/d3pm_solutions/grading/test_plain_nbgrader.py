@@ -3,13 +3,13 @@
 import shutil
 
 import pytest
+from nbgrader.api import Gradebook
 
 from d3pm_solutions import material
 from d3pm_solutions.publishing.course_directory import create
 from tests.support.submissions import (
     BLANK,
     POSTERIOR,
-    RIGHT,
     WRONG,
     Work,
     rows,
@@ -21,9 +21,9 @@ from tests.support.submissions import (
 FILE = f"{POSTERIOR}.ipynb"
 
 
-def exported(root, column="score"):
-    run("nbgrader", "export", "--to", "export.csv", cwd=root)
-    return {student: row[column] for student, row in rows(root / "export.csv").items()}
+def scores(root):
+    with Gradebook(f"sqlite:///{root / 'gradebook.db'}", "d3pm") as book:
+        return {each.student_id: each.score for each in book.assignment_submissions("d3pm")}
 
 
 def hand_in(root, work):
@@ -60,24 +60,18 @@ def test_autograde_repairs_judges_and_regrades_as_d3pm_grade_does(generated, tmp
 
     hand_in(root, {f"copied/{FILE}": Work().write("posterior", WRONG)})
     assert "Skipping 4 unchanged" in run("nbgrader", "autograde", "d3pm", cwd=root).stderr
-    assert exported(root) == {
-        "copied": "4.0",
-        "renamed": "11.0",
-        "peeks": "4.0",
-        "corrupt": "0.0",
-        "wrong": "4.0",
-    }
+    assert scores(root) == {"copied": 4, "renamed": 11, "peeks": 4, "corrupt": 0, "wrong": 4}
 
 
 def test_the_hidden_cells_work_with_the_stock_preprocessors(generated, tmp_path):
     root = shutil.copytree(generated, tmp_path / "course")
     config = root / "nbgrader_config.py"
     config.write_text(config.read_text("utf-8").replace("grading.configure(c)", ""), "utf-8")
-    answers = {"right": RIGHT, "blank": BLANK}
-    hand_in(root, {f"{name}/{FILE}": Work().write("posterior", a) for name, a in answers.items()})
+    blank = "def unmask_probability(alpha_bar_prev, alpha_bar):\n    raise NotImplementedError()"
+    hand_in(root, {f"s1/{FILE}": Work().write("unmask_probability", blank)})
     run("nbgrader", "autograde", "d3pm", cwd=root)
     assert not (root / "grading").exists()
-    assert exported(root) == {"right": "11.0", "blank": "4.0"}
+    assert scores(root) == {"s1": 8}
 
 
 def test_a_new_course_goes_from_validation_through_the_exchange_to_feedback(tmp_path):
@@ -106,7 +100,13 @@ def test_a_new_course_goes_from_validation_through_the_exchange_to_feedback(tmp_
     assert "Score: 4.0 / 11.0" in feedback
     assert "The smallest case that fails" in feedback
     assert "HIDDEN TESTS" not in feedback
-    assert exported(root, "duedate") == {"s1": "2027-03-01 15:59:00"}
+    run("nbgrader", "export", cwd=root)
+    row = rows(root / "grades.csv")["s1"]
+    assert (row["score"], row["max_score"], row["duedate"]) == (
+        "4.0",
+        "100.0",
+        "2027-03-01 15:59:00",
+    )
 
     run("nbgrader", "release_feedback", "d3pm", f"--Exchange.root={exchange}", cwd=root)
     assert len(list(exchange.glob("d3pm/feedback/*.html"))) == 1

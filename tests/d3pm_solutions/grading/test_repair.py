@@ -441,6 +441,12 @@ def test_text_far_from_a_blank_written_answer_is_left_to_a_person(conditions):
     assert (outcome.marks[QUESTION].status, outcome.status) == ("written", "review")
 
 
+def test_a_photographed_answer_is_pointed_out(conditions):
+    outcome = marked(unwritten().write(QUESTION, "![](attachment:page.png)"), conditions)
+    assert outcome.status == "review"
+    assert "has a picture" in outcome.notes
+
+
 def test_stripping_a_blank_notebook_does_not_make_its_prose_an_answer(conditions):
     outcome = marked(unwritten().stripped(), conditions)
     assert (outcome.marks[QUESTION].status, outcome.status) == ("unattempted", "repaired")
