@@ -15,7 +15,7 @@ from pathlib import Path
 from course.errors import InputError
 from d3pm_solutions.grading.intake import files
 from d3pm_solutions.grading.intake.contents import Contents, contents_of
-from d3pm_solutions.grading.isolation.launchers import ONE_THREAD, launcher
+from d3pm_solutions.grading.isolation.launchers import ONE_THREAD, kill_descendants, launcher
 from d3pm_solutions.grading.isolation.limits import Limits
 from d3pm_solutions.grading.masters import Master
 from d3pm_solutions.grading.notebook_marking import Conditions
@@ -104,8 +104,10 @@ def in_parallel(
             "run this again, with fewer --jobs"
         ) from error
     finally:
-        # They hold nothing, and their sandboxes end with them, so there is nothing to wait for.
+        # They hold nothing, so there is nothing to wait for.
         for worker in set(multiprocessing.active_children()) - before:
+            if worker.pid:
+                kill_descendants(worker.pid)
             worker.terminate()
         pool.shutdown(cancel_futures=True)
 
@@ -125,6 +127,7 @@ def _end_with_parent() -> None:
     parent = multiprocessing.parent_process()
     assert parent is not None
     parent.join()
+    kill_descendants(os.getpid())  # with no sandbox, a student's loop would run on
     os._exit(1)
 
 

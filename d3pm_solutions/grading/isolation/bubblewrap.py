@@ -26,11 +26,13 @@ _SYSTEM = "/usr /bin /lib /lib32 /lib64 /nix/store /etc/ld.so.cache /etc/alterna
 
 def command(limits: Limits, private: Sequence[Path] = ()) -> list[str]:
     """Put the program after it. `private` folders are hidden even if they lie among libraries."""
-    disk = str(limits.disk_mb * MB)
+    size = _if_known("--size", str(limits.disk_mb * MB))
     options = [shutil.which("bwrap") or "bwrap", "--unshare-all", "--unshare-user"]
     options += ["--die-with-parent", "--new-session", "--as-pid-1", "--cap-drop", "ALL"]
-    options += ["--proc", "/proc", "--dev", "/dev", "--size", disk, "--tmpfs", "/dev/shm"]
-    options += ["--size", disk, "--tmpfs", WORK, "--chdir", WORK, *_no_nested_namespaces()]
+    options += ["--proc", "/proc", "--dev", "/dev", *size, "--tmpfs", "/dev/shm"]
+    options += [*size, "--tmpfs", WORK, "--chdir", WORK]
+    # In a namespace of its own, code could mount itself a disk with no limit.
+    options += _if_known("--disable-userns")
     shown = _libraries()
     hidden = {SOLUTIONS, material.ROOT, *private, *(path / SOLUTIONS.name for path in shown)}
     masks = sorted({alias for path in hidden for alias in _aliases(path.resolve(), shown)})
@@ -87,8 +89,11 @@ def _aliases(path: Path, shown: set[Path]) -> list[Path]:
     return [top / path.relative_to(top.resolve()) for top in above]
 
 
+def _if_known(option: str, *values: str) -> list[str]:
+    """An older bubblewrap, with fewer limits, is still far better than none."""
+    return [option, *values] if option.encode() in _usage() else []
+
+
 @cache
-def _no_nested_namespaces() -> list[str]:
-    """In a namespace of its own, code could mount itself a disk with no limit."""
-    usage = subprocess.run(["bwrap", "--help"], capture_output=True, check=False).stdout
-    return ["--disable-userns"] if b"--disable-userns" in usage else []
+def _usage() -> bytes:
+    return subprocess.run(["bwrap", "--help"], capture_output=True, check=False).stdout

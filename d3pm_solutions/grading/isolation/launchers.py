@@ -147,10 +147,14 @@ def _descendants(pid: int) -> list[Any]:
         return []
 
 
-def _kill(process: subprocess.Popen[bytes]) -> None:
-    for child in _descendants(process.pid):
+def kill_descendants(pid: int) -> None:
+    for child in _descendants(pid):
         with contextlib.suppress(psutil.Error):
             child.kill()
+
+
+def _kill(process: subprocess.Popen[bytes]) -> None:
+    kill_descendants(process.pid)
     process.kill()
     process.wait()
 

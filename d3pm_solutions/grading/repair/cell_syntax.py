@@ -11,6 +11,7 @@ _MAX_PARTS_OF_A_STATEMENT = 60
 
 _TIMED_CELL = re.compile(r"\A(\s*)%%(?:time|timeit|capture|prun)\b.*")
 _TIMED_LINE = re.compile(r"^([ \t]*(?:\w+ *= *)?)%time +", re.MULTILINE)
+_RUN_FILE = re.compile(r"^%run +(?:-i +)?(?:\./)?(\w+)\.py *$", re.MULTILINE)
 _WRITEFILE = re.compile(r"\s*%%(?:writefile|file) +(\w+)\.py *\n(.*)", re.DOTALL)
 _UNFINISHED = re.compile(r"\A@|\\\n|never closed|unterminated triple")
 _PART_START = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
@@ -47,6 +48,7 @@ def _without_magics(source: str) -> str:
     from IPython.core.inputtransformer2 import TransformerManager
 
     source = _TIMED_LINE.sub(r"\1", _TIMED_CELL.sub(r"\1#", source))
+    source = _RUN_FILE.sub(r"from \1 import *", source)
     try:
         with warnings.catch_warnings(action="ignore"):
             return str(TransformerManager().transform_cell(source))

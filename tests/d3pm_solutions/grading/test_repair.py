@@ -162,6 +162,16 @@ CASES = {
         7,
         "ok",
     ),
+    "helper run from a file": (
+        lambda: {FILE: answer("%run mine.py\n" + WITH_HELPER), "mine.py": HELPER.encode()},
+        7,
+        "ok",
+    ),
+    "set-up cell with a large zip, stripped": (
+        lambda: Work().append("setup", f"kit = '{'A' * 900_000}'").stripped(),
+        7,
+        "repaired",
+    ),
     "helper written by a cell": (
         lambda: answer("from mine import *\n" + WITH_HELPER).add(
             "%%writefile mine.py\n" + HELPER, before=ANSWER
