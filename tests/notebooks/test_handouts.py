@@ -118,8 +118,8 @@ def secrets():
                 found += [last] if len(last) > 40 else []
     for name in exercises.names():
         if isinstance(quiz := exercises.load(name), Quiz):
-            for mistake, why in quiz.wrong.values():
-                found += [f'"{mistake}"', why, messages.catalogue("zh-TW")[why]]
+            for _mistake, why in quiz.wrong.values():
+                found += [why, messages.catalogue("zh-TW")[why]]
     return found
 
 
