@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from course.checking.calling import Answer, LocalAnswer
@@ -24,7 +24,7 @@ def judge(name: str, answer: Callable[..., Any] | Answer, seed: int = 0) -> Verd
         answer = LocalAnswer(answer)
     if isinstance(exercise, Quiz):
         return _judge_quiz(name, exercise, answer)
-    return examine(answer, exercise.suite(seed), partial(_find_suite, seed))
+    return examine(answer, _suite(name, seed), partial(_find_suite, seed))
 
 
 def grade(name: str, answer: Callable[..., Any]) -> None:
@@ -34,9 +34,16 @@ def grade(name: str, answer: Callable[..., Any]) -> None:
         raise CheckFailed(verdict.message)
 
 
+@lru_cache(maxsize=64)  # a whole class is graded on one seed
+def _suite(name: str, seed: int) -> Suite:
+    exercise = exercises.load(name)
+    assert isinstance(exercise, Exercise)
+    return exercise.suite(seed)
+
+
 def _find_suite(seed: int, name: str) -> Suite | None:
-    exercise = exercises.load(name) if name in exercises.names() else None
-    return exercise.suite(seed) if isinstance(exercise, Exercise) else None
+    is_coding = name in exercises.names() and isinstance(exercises.load(name), Exercise)
+    return _suite(name, seed) if is_coding else None
 
 
 def _judge_quiz(name: str, quiz: Quiz, answer: Answer) -> Verdict:

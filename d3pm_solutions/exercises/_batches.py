@@ -5,6 +5,8 @@ they are equal: there a wrong broadcast gives numbers instead of an error, and c
 """
 
 from collections.abc import Callable
+from functools import wraps
+from typing import Any
 
 import numpy as np
 import torch
@@ -12,6 +14,7 @@ from torch import Tensor
 
 from d3pm_solutions.exercises._chains import Array
 
+Formula = Callable[..., Tensor]
 Coin = Callable[[Tensor, Tensor], Tensor]  # (ᾱ at the earlier time, ᾱ_t) → the chance to unmask
 
 NO_CONDITIONING: list[Coin] = [
@@ -60,3 +63,16 @@ def cross_entropy(logits: Tensor, tokens: Tensor) -> Tensor:
 def picked(values: Tensor, tokens: Tensor) -> Tensor:
     """values[b, i, tokens[b, i]], (B, L)."""
     return torch.take_along_dim(values, tokens[..., None], dim=-1)[..., 0]
+
+
+def written_with(parts: Callable[..., Any]) -> Callable[[Formula], Formula]:
+    """A decorator: a mistake takes `parts(*arguments)` in place of the exercise's arguments."""
+
+    def decorate(formula: Formula) -> Formula:
+        @wraps(formula)
+        def answer(*arguments: Any, **variant: Any) -> Tensor:
+            return formula(parts(*arguments), **variant)
+
+        return answer
+
+    return decorate

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import wraps
 from typing import Any
 
 import numpy as np
@@ -96,12 +95,7 @@ class Parts:
         return self.weight() * self.over_masks()
 
 
-def _from_parts(formula: Callable[..., Tensor]) -> Callable[..., Tensor]:
-    @wraps(formula)
-    def answer(*arguments: Any, **variant: Any) -> Tensor:
-        return formula(Parts(*arguments), **variant)
-
-    return answer
+_from_parts = _batches.written_with(Parts)
 
 
 @exercise.mistake()

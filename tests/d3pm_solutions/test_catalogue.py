@@ -3,6 +3,8 @@
 `--seeds N` tries more seeds.
 """
 
+from functools import partial
+
 import numpy as np
 import pytest
 
@@ -23,9 +25,8 @@ CODING = [name for name in exercises.names() if name not in QUIZZES]
 def checks(request, name):
     """The visible check, and the hidden one on each seed, as functions of an answer."""
     seeds = range(request.config.getoption("--seeds"))
-    # Each suite is built once, since it remembers what its mistakes returned.
-    suites = [stored.find_suite(name), *map(exercises.load(name).suite, seeds)]
-    return [lambda answer, suite=suite: examine(LocalAnswer(answer), suite) for suite in suites]
+    hidden = [partial(judge, name, seed=seed) for seed in seeds]
+    return [lambda answer: examine(LocalAnswer(answer), stored.find_suite(name)), *hidden]
 
 
 @pytest.mark.parametrize("name", CODING)
