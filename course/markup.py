@@ -18,6 +18,11 @@ def to_html(text: str) -> str:
     return _SPAN.sub(_render, html.escape(text, quote=False))
 
 
+def code_to_html(text: str) -> str:
+    """Renders code spans alone, for text that may quote a learner's `x**2 + y**2`."""
+    return re.sub(r"`([^`]+)`", r"<code>\1</code>", html.escape(text, quote=False))
+
+
 def _render(span: re.Match[str]) -> str:
     code, bold, formula = span.groups()
     if code:

@@ -7,7 +7,7 @@ import numpy as np
 from course.checking.faults import Fault
 from course.checking.verdict import Verdict, arguments_as_text
 from course.language import _
-from course.markup import to_html
+from course.markup import code_to_html, to_html
 
 # From the Okabe–Ito palette. A sign goes with each colour, so colour never speaks alone.
 _BLUE, _ORANGE = "0,114,178", "213,94,0"
@@ -49,7 +49,7 @@ def verdict_card(verdict: Verdict, footer: str = "") -> str:
 
 
 def _sentences(text: str) -> str:
-    return f'<span style="white-space:pre-wrap">{to_html(text)}</span>'
+    return f'<span style="white-space:pre-wrap">{code_to_html(text)}</span>'
 
 
 def _listing(title: str, text: str) -> str:

@@ -16,6 +16,7 @@ from d3pm_solutions.grading.workbench import Workbench
 from d3pm_solutions.messages import _
 
 MAX_SHOWN = 20_000  # characters of one answer
+_RUNS_NOTEBOOK = re.compile(r"^[ \t]*%run .*\.ipynb", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,9 @@ def mark_notebook(timeline: Timeline, modules: dict[str, str], conditions: Condi
             notes += found
     finally:
         bench.close()
+    code = (cell.cell.source for cell in timeline.cells if cell.cell.is_code)
+    if any(mark.status == "error" for mark in marks) and any(map(_RUNS_NOTEBOOK.search, code)):
+        notes.append(Note("review", "an answer fails, and its `%run` of a notebook was not obeyed"))
     return Marked(marks, list(dict.fromkeys(notes)), counted)
 
 
@@ -76,14 +80,18 @@ def _test(
     ):
         return unattempted(timeline.master, test), []
 
-    first = program(timeline, test, counted, whole=False)
+    first = program(timeline, test, counted, "needed")
     mark, notes = run_test(bench, timeline, test, first, conditions.limits, conditions.seed)
+    thorough = program(timeline, test, counted, "thorough")
+    if mark.points < mark.max and thorough.steps != first.steps:
+        again = run_test(bench, timeline, test, thorough, conditions.limits, conditions.seed)
+        mark, notes = again if again[0].points > mark.points else (mark, notes)
     if about and not answered and any(statement.kind == "function" for statement in tried):
         notes.append(Note("review", f"{test.name}: its cell defines a function of another name"))
 
     definitions = timeline.definitions
     rivals = {n: at for n in about if n in definitions and (at := definitions[n].rival) is not None}
-    second = program(timeline, test, counted | rivals, whole=True)
+    second = program(timeline, test, counted | rivals, "whole")
     if second.steps != first.steps and (rivals or mark.points < mark.max):
         other, more = run_test(bench, timeline, test, second, conditions.limits, conditions.seed)
         if other.points != mark.points:
@@ -131,7 +139,8 @@ def _imported(timeline: Timeline, modules: dict[str, str]) -> dict[str, str]:
     wanted = [name for step in timeline.steps for name in step.statement.modules]
     found: dict[str, str] = {}
     while wanted:
-        if (name := wanted.pop()) in modules and name not in found:
-            found[name] = modules[name]
-            wanted += re.findall(r"(?m)^[ \t]*(?:from|import) +(\w+)", modules[name])
+        name = wanted.pop()
+        for path in [p for p in modules if p.partition("/")[0] == name and p not in found]:
+            found[path] = modules[path]
+            wanted += re.findall(r"(?m)^[ \t]*(?:from|import) +(\w+)", modules[path])
     return found

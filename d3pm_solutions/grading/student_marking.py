@@ -1,5 +1,6 @@
 """Marks all that one student handed in, and accounts for each of their files."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, replace
 
@@ -9,6 +10,7 @@ from d3pm_solutions.grading.masters import Master
 from d3pm_solutions.grading.notebook_marking import Conditions, Marked, mark_notebook
 from d3pm_solutions.grading.repair.identifying import Copy, contenders, identify
 from d3pm_solutions.grading.repair.matching import repairs
+from d3pm_solutions.grading.repair.statements import statements
 from d3pm_solutions.grading.repair.timeline import Timeline
 from d3pm_solutions.grading.results import Note, Result, Status
 from d3pm_solutions.grading.testing import peeking
@@ -43,7 +45,9 @@ def mark_student(contents: Contents, masters: list[Master], conditions: Conditio
         paths = _listed([notebook.path for notebook in foreign])
         notes.append(Note("ok" if all_worked else "review", f"not notebooks of this unit: {paths}"))
     if contents.others:
-        notes.append(Note("ok", f"not notebooks, so not graded: {_listed(contents.others)}"))
+        notes.append(
+            Note("ok", f"not notebooks, so not graded on their own: {_listed(contents.others)}")
+        )
     if not contents.notebooks:
         notes.append(Note("unreadable", "no notebook that can be read was handed in"))
     elif missing := [master.name for master in graded if master.name not in handed_in]:
@@ -68,6 +72,10 @@ def _best(
     if len({_outcome(each) for _copy, each in tried}) > 1 or len(rivals) > MAX_COPIES:
         totals = ", ".join(f"{each.notebook.path} earns {_total(m):g}" for each, m in tried)
         notes.append(Note("review", f"{len(rivals)} copies differ ({totals}). The best was given"))
+    notes += _answers_elsewhere(marked, contents)
+    if copy.is_borrowed:
+        doubt = f"its marks were given for functions in {path}, which may be only helpers there"
+        return copy.timeline, replace(marked, notes=[Note("review", doubt), *notes, *marked.notes])
     if passed_over := [other.notebook.path for other in copies if other is not copy]:
         told = _("There are several copies of `{notebook}`. The one marked is `{file}`.")
         text = f"graded {path}, and not {_listed(passed_over)}"
@@ -77,6 +85,25 @@ def _best(
     notes += repairs(copy.notebook, master, copy.timeline.cells) + marked.notes
     notes += [note for _copy, each in tried for note in each.notes if note == peeking()]
     return copy.timeline, replace(marked, notes=list(dict.fromkeys(notes)))
+
+
+def _answers_elsewhere(marked: Marked, contents: Contents) -> list[Note]:
+    """An unanswered exercise may be answered in another notebook, a text cell or a module."""
+    blank = {mark.name for mark in marked.marks if mark.status == "unattempted"}
+    texts = [(f"{path}.py", text) for path, text in contents.modules.items()]
+    texts += [(n.path, c.source) for n in contents.notebooks for c in n.cells if not c.is_setup]
+    found = {
+        name: path
+        for path, text in texts
+        if not blank.isdisjoint(re.findall(r"\bdef +(\w+)", text))
+        for statement in statements(re.sub(r"(?m)^```.*", "", text))
+        if statement.kind == "function" and not statement.blank
+        for name in blank & statement.binds
+    }
+    return [
+        Note("review", f"{name} is unanswered and earned 0, but {path} has a function of that name")
+        for name, path in found.items()
+    ]
 
 
 def _total(marked: Marked) -> float:

@@ -21,7 +21,7 @@ _ARCHIVES_THAT_ARE_NOT_ZIPS = (".rar", ".7z", ".tar", ".gz", ".tgz", ".xz")
 @dataclass
 class Contents:
     notebooks: list[Notebook] = field(default_factory=list)
-    modules: dict[str, str] = field(default_factory=dict)  # the student's own .py files, by name
+    modules: dict[str, str] = field(default_factory=dict)  # .py files, by import path
     unreadable: list[tuple[str, str]] = field(default_factory=list)  # path and cause
     others: list[str] = field(default_factory=list)
 
@@ -52,7 +52,8 @@ def contents_of(handed_in: list[File]) -> Contents:
         else:
             contents.others.append(path)
             if suffix == ".py" and len(data) <= MAX_MODULE_BYTES:
-                contents.modules[file.path.stem] = data.decode("utf-8-sig", "replace")
+                text = data.decode("utf-8-sig", "replace")
+                contents.modules |= dict.fromkeys(_importable_as(file), text)
 
     def take_all(listed: list[File], prefix: str, depth: int) -> None:
         # A student who hands in the whole handout hands in the kit too.
@@ -70,3 +71,10 @@ def contents_of(handed_in: list[File]) -> Contents:
 
     take_all(handed_in, "", 0)
     return contents
+
+
+def _importable_as(file: File) -> list[str]:
+    """`a/b.py` is the module `b`, or `a/b`, depending on where the notebook lay."""
+    parts = file.path.with_suffix("").parts
+    tails = (parts[start:] for start in range(len(parts)))
+    return ["/".join(tail) for tail in tails if all(part.isidentifier() for part in tail)]

@@ -1,7 +1,7 @@
 """Decides by content which master each handed-in notebook is, and which copies matter."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import PurePosixPath
 
@@ -18,6 +18,7 @@ class Copy:
 
     notebook: Notebook
     timeline: Timeline
+    is_guest: bool = False  # it is mainly a copy of another master
 
     @cached_property
     def work(self) -> frozenset[str]:
@@ -30,6 +31,11 @@ class Copy:
         if not (texts or timeline.definitions or in_answers):
             return frozenset()
         return frozenset(texts | {step.statement.form for step in own})
+
+    @property
+    def is_borrowed(self) -> bool:
+        """Whether its answers may be only helpers, typed into another notebook for use there."""
+        return self.is_guest and all(cell.role != "answer" for cell in self.timeline.cells)
 
     @property
     def is_renamed(self) -> bool:
@@ -52,7 +58,9 @@ def identify(
                 n for n, home in zip(notebooks, homes, strict=True) if home and home is not master
             )
             guests = [_read_as(n, master) for n in others if _defined(n) & master.answers.keys()]
-            copies[master.name] += [copy for copy in guests if _is_pasted(copy, masters)]
+            copies[master.name] += [
+                replace(g, is_guest=True) for g in guests if _is_pasted(g, masters)
+            ]
     return copies, [n for n, home in zip(notebooks, homes, strict=True) if home is None]
 
 

@@ -7,10 +7,13 @@ costs no other answer, and why two answers may each have a helper of the same na
 import builtins
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Literal
 
 from d3pm_solutions.grading.masters import MasterCell
 from d3pm_solutions.grading.repair.statements import ANY_NAME, Statement
 from d3pm_solutions.grading.repair.timeline import Step, Timeline, subjects
+
+Reading = Literal["needed", "thorough", "whole"]
 
 
 @dataclass(frozen=True)
@@ -19,11 +22,15 @@ class Program:
     needed: frozenset[Step]  # the rest only share a cell with the answer
 
 
-def program(timeline: Timeline, test: MasterCell, counted: dict[str, int], whole: bool) -> Program:
+def program(
+    timeline: Timeline, test: MasterCell, counted: dict[str, int], reading: Reading
+) -> Program:
     """The code that `test` needs, given the cell that counts for each answer.
 
-    It is the notebook as it stands at the test, run from the top. With `whole`, functions that the
-    student added further down are in force too, as they are for one who runs cells out of order.
+    It is the notebook as it stands at the test, run from the top. A `thorough` reading also runs
+    the student's statements that do not seem to matter, since one may act through an alias or a
+    decorator. In a `whole` one, functions that the student added further down are in force too, as
+    they are for one who runs cells out of order.
     """
     about = subjects(test, timeline.master)
     homes = {counted[name] for name in about if name in counted}
@@ -31,11 +38,13 @@ def program(timeline: Timeline, test: MasterCell, counted: dict[str, int], whole
     end = timeline.tested_at([test], max(homes, default=-1))
     steps = [step for step in timeline.steps if _stands(step, timeline, counted)]
     in_force = {step for step in steps if step.at <= end}
-    if whole:
+    if reading == "whole":
         added = (step for step in steps if step.own and step.at not in counted.values())
         in_force |= {step for step in added if step.statement.kind == "function"}
 
     needed = {step for step in in_force if _always_runs(step)}
+    if reading == "thorough":
+        needed |= {step for step in in_force if step.own and step.statement.may_have_effects}
     waiting = {*about, *test.judged.values(), *_reads([*test.own_tests, *_of(needed)])}
     alters, seen = {step: _alters(step, steps) for step in steps}, set()
     while waiting:

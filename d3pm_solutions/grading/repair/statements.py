@@ -35,6 +35,12 @@ class Statement:
     error: str = ""
 
     @property
+    def may_have_effects(self) -> bool:
+        """Whether running it may change more than the names that it binds. Training aside."""
+        acts = self.kind == "other" or (self.kind == "function" and self.code.startswith("@"))
+        return acts and self.reads.isdisjoint(_KIT | {"training", "displays"})
+
+    @property
     def uses_kit(self) -> bool:
         return self.kind == "display" and not self.reads.isdisjoint(_KIT)
 

@@ -80,3 +80,12 @@ def test_progress_follows_the_latest_checks(shown):
 def test_an_unknown_name_is_an_error_that_lists_the_known_ones(call):
     with pytest.raises(InputError, match=r"'postrior'.*posterior"):
         call("postrior")
+
+
+def test_a_quoted_line_keeps_its_asterisks(shown):
+    def answer(q, p):
+        return q**2 + p**2 + None
+
+    with pytest.raises(AssertionError):
+        check("kl", answer)
+    assert "q**2 + p**2" in shown[0]["text/html"]
