@@ -29,7 +29,7 @@ def cases(rng: np.random.Generator) -> Iterator[Inputs]:
     alpha_bars = _batches.alpha_bars(rng, 5)
     yield case([2], 2, 3, alpha_bars, _chains.fraction(rng))
     yield case([1], 2, 4, alpha_bars, _chains.fraction(rng))
-    yield case([1], 3, 4, alpha_bars, 0.0, miss=19)  # so bad a prediction that an epsilon shows
+    yield case([1], 3, 4, alpha_bars, 0.0, miss=32)  # so bad a prediction that an epsilon shows
     yield case([3, 2], 3, 4, alpha_bars, 0.0)
     yield case([2, 5, 3], 4, 6, alpha_bars, _chains.fraction(rng))
     yield case([3, 4, 2], 3, 3, alpha_bars, 2.0)
@@ -342,7 +342,10 @@ def nan_in_the_gradient(a: Parts) -> Tensor:
 
 @exercise.mistake(
     log=[
-        *(lambda x, eps=eps: (x + eps).log() for eps in (1e-5, 1e-6, 1e-7, 1e-8, 1e-9, 1e-10)),
+        *(
+            lambda x, eps=eps: (x + eps).log()
+            for eps in (1e-5, 1e-6, 1e-7, 1e-8, 1e-9, 1e-10, 1e-12)
+        ),
         *(lambda x, eps=eps: x.clamp(min=eps).log() for eps in (1e-6, 1e-7, 1e-8)),
     ]
 )

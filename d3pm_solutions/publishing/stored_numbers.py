@@ -97,7 +97,7 @@ def _dump(content: dict[str, Any]) -> bytes:
     """JSON with a line for each entry or list item, and 10 significant digits."""
 
     def line(item: Any) -> str:
-        rounded = json.loads(json.dumps(item), parse_float=lambda x: float(f"{float(x):.10g}"))
+        rounded = json.loads(json.dumps(item), parse_float=_rounded)
         return json.dumps(rounded, ensure_ascii=False, separators=(",", ":"))
 
     def entry(value: Any) -> str:
@@ -107,6 +107,11 @@ def _dump(content: dict[str, Any]) -> bytes:
 
     entries = ",\n".join(f"{line(key)}: {entry(value)}" for key, value in content.items())
     return f"{{\n{entries}\n}}\n".encode()
+
+
+def _rounded(number: str) -> float:
+    short = float(f"{float(number):.10g}")
+    return short if math.isfinite(short) else float(number)  # the largest float would round to inf
 
 
 def _close(a: Any, b: Any) -> bool:

@@ -9,7 +9,7 @@ import jinja2
 from latex2mathml.converter import convert
 from markupsafe import Markup
 
-from course.markup import to_html
+from course.markup import code_to_html
 from d3pm_solutions.grading.reports.wording import SIGNS, number, standing
 from d3pm_solutions.messages import _
 
@@ -66,6 +66,6 @@ def _environment() -> jinja2.Environment:
     environment.filters |= {
         "number": number,
         "prose": prose,
-        "message": lambda t: Markup(to_html(t)),
+        "message": lambda t: Markup(code_to_html(t)),
     }
     return environment
