@@ -19,11 +19,15 @@ def current_language() -> str:
     return _current
 
 
+def require_language(language: str) -> None:
+    if language not in languages():
+        raise InputError(f"no language {language!r}; choose from {', '.join(languages())}")
+
+
 def use_language(language: str) -> None:
     """Show checks, hints and widgets in this language from now on."""
     global _current
-    if language not in languages():
-        raise InputError(f"no language {language!r}; choose from {', '.join(languages())}")
+    require_language(language)
     _current = language
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from course.checking import frequencies
 from course.checking.calling import Outcome
-from course.checking.faults import close, tally
+from course.checking.faults import close, find_fault, tally
 from course.checking.suite import BY_CHANCE, Case, Suite, Symptoms
 
 
@@ -27,8 +27,11 @@ def _support(suite: Suite, mistake: Symptoms, outcomes: list[Outcome], failed: s
         if its.text == BY_CHANCE.text and yours.value.shape == case.expected.shape:
             continue
         if _alike(suite, case, yours, its):
-            reproduced += index in failed
-            in_numbers |= index in failed and not _breaks_down(its)
+            # A case that the mistake gets right explains nothing, though the answer may fail it
+            # for another reason, such as a changed argument.
+            if index in failed and _fails(suite, case, its):
+                reproduced += 1
+                in_numbers |= not _breaks_down(its)
         elif index != min(failed) and (_breaks_down(its) or _breaks_down(yours)):
             excused = True
         else:
@@ -37,6 +40,12 @@ def _support(suite: Suite, mistake: Symptoms, outcomes: list[Outcome], failed: s
     # do different things. That is excused only if they give the same wrong numbers elsewhere, and
     # never on the first failed case, which the learner is shown.
     return reproduced if in_numbers or not excused else 0
+
+
+def _fails(suite: Suite, case: Case, tallied: Outcome) -> bool:
+    if case.random_shape is None or tallied.kind != "numbers":
+        return find_fault(suite, case, tallied) is not None
+    return bool(tallied.changed or frequencies.misfit(tallied.value, case.expected))
 
 
 def _breaks_down(outcome: Outcome) -> bool:

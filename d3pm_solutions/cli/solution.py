@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from course.errors import InputError
-from course.language import ENGLISH, use_language
+from course.language import ENGLISH, require_language
 from d3pm_solutions import material
 
 _DELIMITER = re.compile(r"^.*\b(BEGIN|END) (SOLUTION|MARK SCHEME)\b.*\n?", re.MULTILINE)
@@ -23,7 +23,7 @@ def solution(
     from d3pm_solutions.publishing import prose
     from d3pm_solutions.publishing.files import read_notebook
 
-    use_language(lang)
+    require_language(lang)
     answers = {
         cell.metadata.nbgrader.grade_id: (master, cell)
         for master in material.masters()

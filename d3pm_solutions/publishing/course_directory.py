@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from course.errors import InputError
-from course.language import ENGLISH
+from course.language import ENGLISH, require_language
 from d3pm_solutions import material
 from d3pm_solutions.publishing.editions import Course
 from d3pm_solutions.publishing.release import release
@@ -16,9 +16,7 @@ _PARTS = ("source", "translations", "nbgrader_config.py", "release", "gradebook.
 
 def create(path: Path, language: str = ENGLISH) -> None:
     """Copies the masters there, and generates the assignment. On failure, it leaves nothing."""
-    languages = Course.at(material.ROOT).languages
-    if language not in languages:
-        raise InputError(f"no language {language!r}; choose from {', '.join(languages)}")
+    require_language(language)
     if taken := [part for part in _PARTS if (path / part).exists()]:
         raise InputError(f"{path} already has {taken[0]}; choose a new folder")
     path.mkdir(parents=True, exist_ok=True)

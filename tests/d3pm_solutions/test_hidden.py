@@ -59,7 +59,9 @@ def test_a_changed_argument_is_named():
         p[:] = 0
         return result
 
-    assert "changed its argument `p`" in judge("kl", answer).message
+    verdict = judge("kl", answer)
+    assert verdict.mistake is None
+    assert "changed its argument `p`" in verdict.message
 
 
 def test_a_mistake_is_not_named_unless_it_explains_every_case():

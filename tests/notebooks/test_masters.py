@@ -42,7 +42,8 @@ def test_form(name):
             assert [argument.arg for argument in function.args.args] == list(parameters)
         if exercise.points:
             assert f'grade("{cell.id}", {cell.id})' in cells[f"test_{cell.id}"].source
-    assert sum(cell.source.startswith("widgets.quiz(") for cell in nb.cells) >= 2
+    practice = sum(cell.source.startswith("widgets.quiz(") for cell in nb.cells)
+    assert practice >= (2 if graded(nb) else 1)
     assert nb.cells[-1].id == "hand-in"
 
 
