@@ -30,7 +30,7 @@ class TextNetwork(nn.Module):
     """A transformer with no causal mask, whose blocks also have a short convolution.
 
     Attention takes thousands of steps to discover that neighbours matter. A convolution starts
-    out knowing it, which is what makes three minutes on a CPU enough.
+    out knowing it, which is what makes a few minutes on a CPU enough.
     """
 
     def __init__(self, K: int, L: int, shape: Shape) -> None:
