@@ -2,11 +2,13 @@
 
 python benchmarks/grading.py           # against stock `nbgrader autograde` and `generate_feedback`
 python benchmarks/grading.py --flat    # time a student and peak memory, for 30 students and 300
+python benchmarks/grading.py --beside DIR    # 30 students, in turn with another checkout's grader
 """
 
 import argparse
 import contextlib
 import json
+import os
 import shutil
 import sqlite3
 import subprocess
@@ -18,21 +20,23 @@ from pathlib import Path
 import psutil
 
 from d3pm_solutions import material
-from d3pm_solutions.grading.masters import read_masters
-from d3pm_solutions.grading.synthetic import answered
-from d3pm_solutions.publishing.course_directory import create
+from d3pm_solutions.assignment.course_directory import unit
+from d3pm_solutions.grading.sample_class import answered
+from d3pm_solutions.publishing.new_course import create
 
-MASTERS = [master for master in read_masters(material.ROOT) if master.graded]
+UNIT = unit().assignment()
+MASTERS = [master for master in UNIT.masters if master.graded]
 FULL_MARKS = sum(c.points for master in MASTERS for c in master.graded if c.role == "test")
 
 
 def course_with(template: Path, name: str, students: int) -> Path:
+    shutil.rmtree(template.with_name(name), ignore_errors=True)
     root = shutil.copytree(template, template.with_name(name))
     for number in range(students):
         folder = root / f"submitted/synthetic-{number:03}/d3pm"
         folder.mkdir(parents=True)
         for master in MASTERS:
-            notebook = answered(master)
+            notebook = answered(UNIT, master)
             for cell in notebook["cells"]:  # so that no cache can tell two students' answers alike
                 if cell["id"] in master.answers:
                     cell["source"] += f"\n# {number}"
@@ -40,12 +44,20 @@ def course_with(template: Path, name: str, students: int) -> Path:
     return root
 
 
-def measure(root: Path, *commands: list[str]) -> tuple[float, float]:
+def measure(
+    root: Path, *commands: list[str], checkout: Path = material.ROOT
+) -> tuple[float, float]:
     """Runs the commands side by side. Returns the seconds, and the peak of all their RSS in MB."""
     start, peak = time.perf_counter(), 0
     with (root / "log.txt").open("ab") as log:
         running = [
-            psutil.Popen([sys.executable, "-m", *command], cwd=root, stdout=log, stderr=log)
+            psutil.Popen(
+                [sys.executable, "-m", *command],
+                cwd=root,
+                stdout=log,
+                stderr=log,
+                env={**os.environ, "PYTHONPATH": str(checkout.resolve())},
+            )
             for command in commands
         ]
         while alive := [process for process in running if process.poll() is None]:
@@ -72,10 +84,13 @@ def row(label: str, root: Path, students: int, seconds: float, peak: float) -> f
     return seconds / students
 
 
-def ours(template: Path, students: int, jobs: int) -> float:
-    root = course_with(template, f"ours-{students}", students)
-    cost = measure(root, ["d3pm_solutions", "grade", "--jobs", str(jobs)])
-    return row(f"`d3pm grade --jobs {jobs}`", root, students, *cost)
+def ours(template: Path, students: int, jobs: int, other: Path | None = None) -> float:
+    root = course_with(template, "ours", students)
+    command = ["d3pm_solutions", "grade", "--jobs", str(jobs)]
+    cost = measure(root, command, checkout=other or material.ROOT)
+    return row(
+        "the other checkout" if other else f"`d3pm grade --jobs {jobs}`", root, students, *cost
+    )
 
 
 def stock(template: Path, students: int, jobs: int) -> float:
@@ -100,12 +115,16 @@ def main() -> None:
     parser.add_argument("--students", type=int, default=4)
     parser.add_argument("--jobs", type=int, default=2)
     parser.add_argument("--flat", action="store_true")
+    parser.add_argument("--beside", type=Path, metavar="DIR")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         create(template := Path(folder, "template"))
         print("| Grader | Students | Seconds | Seconds a student | Peak memory, MB |")
         print("|---|--:|--:|--:|--:|")
-        if options.flat:
+        if options.beside:
+            each = [ours(template, 30, options.jobs, c) for c in (options.beside, None) * 3]
+            print(f"\nTime: {sum(each[1::2]) / sum(each[::2]):.2f} of the other checkout's.")
+        elif options.flat:
             for students in (30, 300):
                 ours(template, students, options.jobs)
         else:

@@ -2,13 +2,6 @@
 
 from pathlib import Path
 
-ASSIGNMENT = "d3pm"
-
 _PACKAGE = Path(__file__).parent
 IS_CHECKOUT = not (_PACKAGE / "bundled").is_dir()
 ROOT = _PACKAGE.parent if IS_CHECKOUT else _PACKAGE / "bundled"
-
-
-def masters(root: Path = ROOT) -> list[Path]:
-    """The master notebooks of a course directory, in teaching order."""
-    return sorted((root / "source" / ASSIGNMENT).glob("*.ipynb"))

@@ -90,8 +90,7 @@ class LocalAnswer:
                         stack.enter_context(watching.tensor_sizes(sizes))
                 outcome = _repeat(self.function, call)
         except BaseException as error:  # `exit()` too: it ends the answer, not the check
-            kind: Kind = "blank" if type(error) is NotImplementedError else "error"
-            outcome = Outcome(kind, text=_describe(error, self._namespace))
+            outcome = raised(error, self._namespace)
         return replace(outcome, called=tuple(sorted(called)), largest=max(sizes))
 
 
@@ -165,8 +164,17 @@ def _gradient(result: Any, leaf: Any) -> np.ndarray | None:
     return None if leaf.grad is None else leaf.grad.numpy().astype(np.float64)
 
 
+def raised(error: BaseException, namespace: dict[str, Any]) -> Outcome:
+    """The outcome of an error in code whose globals are `namespace`."""
+    kind: Kind = "blank" if type(error) is NotImplementedError else "error"
+    return Outcome(kind, text=_describe(error, namespace))
+
+
 def _describe(error: BaseException, namespace: dict[str, Any]) -> str:
     """The error, and the last of the learner's own lines that it passed through."""
+    if isinstance(error, SyntaxError):
+        line = (error.text or "").strip()[:200]
+        return f"{type(error).__name__}: {str(error.msg)[:MAX_TEXT]}\n{error.lineno}: {line}"
     text = "".join(traceback.format_exception_only(error)).strip()[:MAX_TEXT]
     own = [(f, n) for f, n in traceback.walk_tb(error.__traceback__) if f.f_globals is namespace]
     if not own:

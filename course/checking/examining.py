@@ -15,6 +15,8 @@ from course.language import _
 
 SuiteFinder = Callable[[str], Suite | None]
 
+_REPEATS_AGAIN = 60
+
 
 def examine(answer: Answer, suite: Suite, find_suite: SuiteFinder | None = None) -> Verdict:
     """Judges an answer. Given `find_suite`, it also judges other exercises that a failure calls."""
@@ -63,11 +65,17 @@ def read_choice(answer: Answer, name: str, options: str) -> str | Verdict:
 
 def _unrepeatable(answer: Answer, suite: Suite, outcomes: list[Outcome]) -> Verdict | None:
     """Refuses draws that change when the same generator is given again."""
-    for case, first in zip(suite.cases, outcomes, strict=True):
-        if case.random_shape is None or case.call.repeats > 1:
+    tried = set()
+    # The cases with many small calls come last, and their first few calls are enough here.
+    for case, first in reversed(list(zip(suite.cases, outcomes, strict=True))):
+        chain = tuple(value for value in case.call.args.values() if isinstance(value, str))
+        if case.random_shape is None or (case.call.repeats == 1 and chain in tried):
             continue
-        again = answer.run(case.call)
-        if again.kind == "numbers" and not np.array_equal(again.value, first.value):
+        tried.add(chain)
+        repeats = min(case.call.repeats, _REPEATS_AGAIN)
+        again = answer.run(replace(case.call, repeats=repeats))
+        before = first.value[:repeats] if repeats > 1 else first.value
+        if again.kind == "numbers" and not np.array_equal(again.value, before):
             sentence = _(
                 "`{name}`: Your draws have the right distribution, but the same seed gives other "
                 "draws the second time. Take every random number from the generator that is passed "

@@ -1,6 +1,8 @@
 """What a notebook calls: `check`, `hint`, `solved` and `progress`."""
 
 import os
+import platform
+import sys
 from collections import Counter
 from collections.abc import Callable
 from typing import Any
@@ -47,10 +49,11 @@ def check(name: str, answer: Callable[..., Any]) -> None:
     else:
         hinted = verdict.status != "passed" and stored.record(name)["hints"]
         footer = _('For a hint, run `hint("{name}")` in a new cell.') if hinted else ""
-        _show(cards.verdict_card(verdict, footer.format(name=name)), verdict.message)
-    if verdict.status == "passed" or (verdict.status == "unattempted" and not _under_nbgrader()):
+        card = cards.verdict_card(verdict, footer.format(name=name))
+        _show(card + _versions(), verdict.message)
+    if verdict.status == "passed" or (verdict.status == "unattempted" and not under_nbgrader()):
         return
-    if _under_nbgrader():  # `nbgrader validate` shows errors only
+    if under_nbgrader():  # `nbgrader validate` shows errors only
         raise CheckFailed(verdict.message)
     raise CheckFailed(_("{name} does not pass yet: see above.").format(name=name))
 
@@ -75,7 +78,7 @@ def solved(*answers: Callable[..., Any]) -> bool:
 
     No mark depends on a demonstration, so this is always False under nbgrader.
     """
-    if _under_nbgrader():
+    if under_nbgrader():
         return False
     waiting = [f"`{name}`" for name, passes in map(_passes, answers) if not passes]
     if waiting:
@@ -129,7 +132,15 @@ def _passes(answer: Callable[..., Any]) -> tuple[str, bool]:
     return answer.__name__, _verdict(answer.__name__, answer).status == "passed"
 
 
-def _under_nbgrader() -> bool:
+def _versions() -> str:
+    """Unseen, but saved with the notebook, for when an answer passes here and fails in grading."""
+    libraries = {"NumPy": sys.modules["numpy"], "PyTorch": sys.modules.get("torch")}
+    loaded = (f"{name} {module.__version__}" for name, module in libraries.items() if module)
+    versions = ", ".join([f"Python {platform.python_version()}", *loaded])
+    return f'<span data-d3pm-versions="{versions}"></span>'
+
+
+def under_nbgrader() -> bool:
     return "NBGRADER_EXECUTION" in os.environ
 
 

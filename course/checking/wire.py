@@ -73,9 +73,10 @@ def load_outcome(text: str | bytes) -> Outcome:
     if len(text) > MAX_BYTES:
         raise ValueError(f"an outcome of {len(text)} bytes is too long")
     try:
-        data = json.loads(text)
+        objects: list[dict[str, Any]] = []
+        data = json.loads(text, object_hook=lambda each: objects.append(each) or each)  # type: ignore[func-returns-value]
         # One small message could otherwise unfold into a great many large arrays.
-        if json.dumps(data).count('"shape":') > 2:
+        if sum("shape" in each for each in objects) > 2:
             raise ValueError("it holds too many arrays")
         outcome = decode(data)
     except (TypeError, KeyError, AttributeError, OverflowError, RecursionError) as error:

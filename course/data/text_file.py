@@ -1,7 +1,6 @@
 """Any text file as a data set: a token is a character, and an item is a window of L of them."""
 
-import io
-import json
+import re
 import unicodedata
 from pathlib import Path
 
@@ -11,6 +10,8 @@ from course.data.dataset import Dataset, Vocabulary, windows
 from course.errors import InputError
 from course.language import _
 
+# The last three are refused. They are candidates so that none of them is taken for UTF-16.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp950", "gbk", "cp1252"]
 _PARTS = 20  # text8's convention: the last twentieth is held out, and the one before validates
 _FEWEST_WINDOWS = 2  # a standard error needs two
 
@@ -41,20 +42,12 @@ def read_text(path: str | Path, L: int) -> Dataset:
 
 
 def _decode(path: Path) -> str:
-    raw = path.read_bytes()
-    # JSON's detector is the standard library's one way to tell UTF-8, -16 and -32 apart.
-    # The wrapper drops the BOM, and turns every kind of line end into \n.
-    try:
-        text = io.TextIOWrapper(io.BytesIO(raw), encoding=json.detect_encoding(raw)).read()
-    except UnicodeDecodeError as error:
+    from charset_normalizer import from_bytes  # here, since the shipped data sets need none
+
+    # The threshold lets through text that reads as gibberish, such as DNA or source code.
+    found = from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS, threshold=10).best()
+    if found is None or not found.encoding.startswith("utf") or "\0" in (text := str(found)):
         raise InputError(
-            _(
-                "{path} cannot be decoded: byte {position} is not valid {encoding}. "
-                "Save it as UTF-8 text."
-            ).format(path=path, position=error.start, encoding=error.encoding.upper())
-        ) from None
-    if "\0" in text:
-        raise InputError(
-            _("{path} is not text: it holds zero bytes. Save it as UTF-8 text.").format(path=path)
+            _("{path} is not text in UTF-8 or UTF-16. Save it as UTF-8 text.").format(path=path)
         )
-    return unicodedata.normalize("NFC", text)
+    return unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", text))

@@ -3,7 +3,6 @@
 import hashlib
 import io
 import json
-import os
 import tempfile
 import zipfile
 from dataclasses import asdict, dataclass, fields
@@ -13,6 +12,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from course import files
 from course.data import Dataset
 from course.data.dataset import Vocabulary
 from course.errors import InputError
@@ -102,13 +102,13 @@ def write(folder: Path, checkpoint: Checkpoint) -> None:
     # Through memory, because torch.save reports a full disk as an internal error.
     buffer = io.BytesIO()
     torch.save(contents, buffer)
-    _replace(folder / CHECKPOINT, buffer.getbuffer())
+    files.write(folder / CHECKPOINT, buffer.getbuffer())
 
 
 def write_metrics(folder: Path, report: Report) -> None:
     metrics = {"format": FORMAT, **asdict(report), "best_step": report.best_step}
     lines = [f"  {json.dumps(key)}: {json.dumps(value)}" for key, value in metrics.items()]
-    _replace(folder / METRICS, ("{\n" + ",\n".join(lines) + "\n}\n").encode("ascii"))
+    files.write(folder / METRICS, ("{\n" + ",\n".join(lines) + "\n}\n").encode("ascii"))
 
 
 def read(folder: Path) -> Checkpoint:
@@ -151,18 +151,3 @@ def _parse(contents: dict[str, Any]) -> Checkpoint:
     settings = Settings(**stored | {"preset": preset, "vocabulary": vocabulary})
     report = Report(**contents["report"])
     return Checkpoint(settings, report, contents["best_weights"], contents["trainer"])
-
-
-def _replace(path: Path, contents: bytes | memoryview) -> None:
-    """Leaves the old file or the new one, whenever the process is killed."""
-    partial = path.with_name(f"{path.name}.{os.getpid()}.partial")
-    try:
-        with partial.open("wb") as file:
-            file.write(contents)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from None
-    finally:
-        partial.unlink(missing_ok=True)

@@ -1,5 +1,6 @@
-"""The `d3pm` command. Each module here is one subcommand, and imports its machinery when run."""
+"""The `d3pm` command. Each subcommand is a module here, and imports its machinery when run."""
 
+import io
 import sys
 from importlib import import_module
 
@@ -11,6 +12,8 @@ _COMMANDS = "learn check solution init release translate handout grade sample_cl
 
 
 def main() -> None:
+    # jsonschema, which nbgrader imports, would spend a second and 30 MB on this optional grammar.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     app = typer.Typer(
         help="A course unit on D3PM, discrete diffusion.",
         no_args_is_help=True,
@@ -19,6 +22,9 @@ def main() -> None:
     )
     for name in _COMMANDS.split():
         app.command()(getattr(import_module(f"{__name__}.{name}"), name))
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")  # a pipe on Windows has no ✓, ε or 學
     try:
         app(prog_name="d3pm")
     except InputError as error:

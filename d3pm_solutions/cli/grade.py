@@ -1,9 +1,10 @@
-import io
-import sys
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
+
+from d3pm_solutions.assignment import DEFAULT
+from d3pm_solutions.cli.options import AssignmentName, CourseFolder
 
 
 def grade(
@@ -11,7 +12,8 @@ def grade(
         Path | None,
         Argument(help="A zip or a folder. Leave it out to regrade what has been collected."),
     ] = None,
-    course: Annotated[Path, Option(help="The course directory, from `d3pm init`.")] = Path(),
+    course: CourseFolder = Path(),
+    assignment: AssignmentName = DEFAULT,
     jobs: Annotated[int | None, Option(min=1, help="Workers. By default, one a core.")] = None,
     roster: Annotated[Path | None, Option(help="A CSV of ids, student numbers and names.")] = None,
     due: Annotated[str | None, Option(help="With its zone: '2027-03-01 23:59 +08:00'.")] = None,
@@ -30,10 +32,11 @@ def grade(
 
     The course remembers the roster, the due date, the late penalty and the limits.
     """
+    from d3pm_solutions.assignment.course_directory import Course
     from d3pm_solutions.grading.classroom import Options, grade_class
 
     options = Options(jobs, roster, due, late_penalty, seconds, memory, force)
-    summary = grade_class(submissions, course, options)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # a file's name may be beyond a Windows pipe
+    summary, faults = grade_class(submissions, Course.at(course).assignment(assignment), options)
     print(summary)
+    if faults:
+        raise Exit(1)

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from d3pm_solutions import material
+from d3pm_solutions.assignment import DEFAULT
+from d3pm_solutions.cli.options import AssignmentName, CourseOrUnit
 
 
 def handout(
@@ -16,12 +17,15 @@ def handout(
     colab: Annotated[
         bool, typer.Option("--colab", help="Make each notebook one self-contained file.")
     ] = False,
+    assignment: AssignmentName = DEFAULT,
+    course: CourseOrUnit = None,
 ) -> None:
     """Write the students' zip, from this folder's masters, or else from the unit's own."""
-    from d3pm_solutions.publishing.editions import Course
+    from d3pm_solutions.assignment.course_directory import unit
+    from d3pm_solutions.cli.finding import assignment_of
     from d3pm_solutions.publishing.handout import write_handout
 
-    own = bool(material.masters(Path.cwd()))
-    course = Course.at(Path.cwd() if own else material.ROOT)
-    write_handout(course, file, lang or course.language, colab)
-    typer.echo(f"Wrote {file}, from {'source/d3pm' if own else 'the unit as it was installed'}.")
+    found = assignment_of(course, assignment)
+    write_handout(found, file, lang or found.course.language, colab)
+    origin = "the unit as it was installed" if found.course is unit() else f"source/{found.name}"
+    typer.echo(f"Wrote {file}, from {origin}.")

@@ -13,7 +13,7 @@ def init(
     lang: Annotated[str, typer.Option(help="The edition to hand out: en or zh-TW.")] = ENGLISH,
 ) -> None:
     """Make an nbgrader course directory, with the assignment d3pm generated."""
-    from d3pm_solutions.publishing import course_directory
+    from d3pm_solutions.publishing import new_course
 
-    course_directory.create(folder, lang)
+    new_course.create(folder, lang)
     typer.echo(f"The course is in {folder}. In there, `d3pm handout FILE.zip` makes the handout.")

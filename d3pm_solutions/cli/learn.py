@@ -12,7 +12,8 @@ import typer
 
 from course.errors import InputError
 from course.language import ENGLISH, speaking
-from d3pm_solutions import material
+from d3pm_solutions.assignment import DEFAULT
+from d3pm_solutions.cli.options import AssignmentName, CourseOrUnit
 from d3pm_solutions.messages import _
 
 
@@ -22,13 +23,17 @@ def learn(
     ),
     lang: Annotated[str, typer.Option(help="The edition: en or zh-TW.")] = ENGLISH,
     lab: Annotated[bool, typer.Option(help="Open JupyterLab afterwards.")] = True,
+    assignment: AssignmentName = DEFAULT,
+    course: CourseOrUnit = None,
 ) -> None:
     """Put the notebooks in a folder, never over existing work, and open JupyterLab."""
+    from d3pm_solutions.assignment.course_directory import Course, unit
+
     with speaking(lang):
-        edition = material.ASSIGNMENT + ("" if lang == ENGLISH else f"-{lang}")
-        originals = sorted((material.ROOT / "release" / edition).glob("[!.]*.*"))
+        edition = (Course.at(course) if course else unit()).assignment(assignment).edition(lang)
+        originals = sorted(edition.glob("[!.]*.*"))
         if not originals:
-            raise InputError(f"release/{edition} is empty; `d3pm release` writes it")
+            raise InputError(f"release/{edition.name} is empty; `d3pm release` writes it")
         if folder.exists() and not folder.is_dir():
             raise InputError(f"{folder} is a file; name a folder")
         folder.mkdir(parents=True, exist_ok=True)

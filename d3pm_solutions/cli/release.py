@@ -1,5 +1,6 @@
 """`d3pm release`: source/ → release/."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -14,19 +15,19 @@ def release(
     ] = False,
 ) -> None:
     """Write release/ from the masters and translations in this folder."""
+    from d3pm_solutions.assignment.course_directory import Course
     from d3pm_solutions.publishing import release as publishing
-    from d3pm_solutions.publishing.editions import Course
 
     report = publishing.release(Course.at(Path.cwd()), check)
     for path in report.drifted:
         done = "has drifted" if check else "written" if path.exists() else "removed"
-        typer.echo(f"{path.resolve().relative_to(Path.cwd().resolve()).as_posix()}: {done}")
+        typer.echo(f"{Path(os.path.relpath(path)).as_posix()}: {done}")
     for line in report.untranslated if check else report.untranslated[:_SHOWN]:
         typer.echo(line, err=True)
     if report.untranslated[_SHOWN:] and not check:
         typer.echo("… and more; `d3pm release --check` lists them all", err=True)
-    for language in report.held_back:
-        typer.echo(f"The {language} edition stays as it was until it is translated.", err=True)
+    for folder in report.held_back:
+        typer.echo(f"release/{folder.name} stays as it was until it is translated.", err=True)
     if check and (report.drifted or report.untranslated):
         raise typer.Exit(1)
     if not (report.drifted or report.untranslated):

@@ -1,4 +1,4 @@
-"""Grading: `intake` finds the work, `repair` reads it, `isolation` runs it, `reports` tell it."""
+"""Grading: work goes through `intake`, `repair`, `marking`, `records` and `reports`, in turn."""
 
 import os
 import shutil

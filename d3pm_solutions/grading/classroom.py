@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import psutil
@@ -12,17 +12,17 @@ from nbgrader.api import Gradebook
 from tqdm import tqdm
 
 from course.errors import InputError
-from d3pm_solutions.grading import workers
+from course.files import write
+from d3pm_solutions.assignment.course_directory import Assignment
 from d3pm_solutions.grading.intake.files import MB
 from d3pm_solutions.grading.intake.roster import Enrolled, find, read_roster
 from d3pm_solutions.grading.isolation.launchers import unprotected
-from d3pm_solutions.grading.masters import Master, read_masters
-from d3pm_solutions.grading.records import collecting, gradebook, ledger, standings, storage, times
-from d3pm_solutions.grading.records.course_directory import Course, Settings
+from d3pm_solutions.grading.marking import workers
+from d3pm_solutions.grading.records import collecting, gradebook, ledger, settings, standings, times
+from d3pm_solutions.grading.records.settings import Settings
 from d3pm_solutions.grading.records.standings import Standing
 from d3pm_solutions.grading.reports import feedback, table
 from d3pm_solutions.grading.reports.overview import Overview
-from d3pm_solutions.material import ASSIGNMENT
 
 
 @dataclass(frozen=True)
@@ -38,108 +38,105 @@ class Options:
     force: bool = False
 
 
-def grade_class(source: Path | None, root: Path, options: Options) -> str:
-    """Returns the summary for the instructor."""
-    course = Course.at(root)
-    masters = read_masters(course.root, course.source)
+def grade_class(source: Path | None, assignment: Assignment, options: Options) -> tuple[str, int]:
+    """Returns the summary for the instructor, and on how many students the grader failed."""
+    course, masters = assignment.course, assignment.masters
     new_roster = read_roster(options.roster) if options.roster else None
     due = times.to_utc(options.due) if options.due else None
-    with course.locked():
-        strays = collecting.collect(source, course) if source else []
-        students = course.students()
-        if not students:
+    marks, report = assignment.report("grades", ".csv"), assignment.report("class-report", ".html")
+    with settings.locked(course):
+        kept = _with_options(settings.read_settings(course), options)
+        strays = collecting.collect(source, assignment) if source else []
+        if not (students := assignment.students()):
             raise InputError(f"there is nothing to grade in {course.root}. Name a zip or a folder")
-        settings, roster = _settings(course, options), _roster(course, new_roster)
+        settings.keep_settings(course, kept)
+        if new_roster:
+            settings.keep_roster(course, new_roster)
+        roster = settings.read_roster(course)
         with gradebook.opened(course) as book:
-            gradebook.follow_masters(book, masters)
+            gradebook.follow_masters(book, assignment)
             if due:
-                book.update_or_create_assignment(ASSIGNMENT, duedate=due)
-            graded = _grade(course, book, masters, students, settings, options, source)
-            overview = Overview(strays, unprotected())
-            rows = []
-            for standing in _standings(course, book, masters, students, settings, roster):
-                page = course.feedback(standing.student)
+                book.update_or_create_assignment(assignment.name, duedate=due)
+            waiting = ledger.waiting(assignment, students, kept, options.force)
+            faults = _grade(assignment, book, waiting, kept, options.jobs, source)
+            for student in students:
+                ledger.update_gradebook(assignment, book, student, kept, roster)
+            overview, rows = Overview(strays, unprotected()), []
+            for standing in _standings(assignment, book, roster, faults):
+                page = assignment.feedback(standing.student)
                 if standing.seed is not None:
-                    storage.write(page, feedback.page(standing, masters).encode())
+                    write(page, feedback.page(standing, masters).encode())
                 rows.append(table.row(standing))
                 overview.add(standing, Path(os.path.relpath(page, course.root)))
-        storage.write(course.root / "grades.csv", table.as_csv(rows))
-        storage.write(course.root / "class-report.html", overview.page().encode())
-    return "\n".join(
-        [
-            f"Graded {graded}. Skipped {len(students) - graded} with unchanged work and checks.",
-            overview.summary(),
-            f"Marks:        {root / 'grades.csv'}",
-            f"Class report: {root / 'class-report.html'}",
-            f"Feedback:     {root / os.path.relpath(course.feedback('<student>'), course.root)}",
-        ]
-    )
+        write(marks, table.as_csv(rows))
+        write(report, overview.page().encode())
+    skipped = len(students) - len(waiting)
+    lines = [
+        f"Graded {len(waiting) - len(faults)}. Skipped {skipped} with unchanged work and checks.",
+        *(f"{student}: {standings.not_graded(fault).text}." for student, fault in faults.items()),
+        overview.summary(),
+        f"Marks:        {_shown(marks)}",
+        f"Class report: {_shown(report)}",
+        f"Feedback:     {_shown(assignment.feedback('<student>'))}",
+    ]
+    return "\n".join(lines), len(faults)
 
 
-def _settings(course: Course, options: Options) -> Settings:
-    settings = course.settings()
+def _shown(path: Path) -> Path:
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+
+
+def _with_options(kept: Settings, options: Options) -> Settings:
     limits = replace(
-        settings.limits,
-        seconds=options.seconds or settings.limits.seconds,
-        memory_mb=options.memory_mb or settings.limits.memory_mb,
+        kept.limits,
+        seconds=options.seconds or kept.limits.seconds,
+        memory_mb=options.memory_mb or kept.limits.memory_mb,
     )
-    penalty = settings.late_penalty if options.late_penalty is None else options.late_penalty
-    return course.keep(replace(settings, limits=limits, late_penalty=penalty))
-
-
-def _roster(course: Course, new: list[Enrolled] | None) -> list[Enrolled]:
-    if new is not None:
-        storage.write_json(course.state / "roster.json", {"students": [asdict(row) for row in new]})
-    return course.roster()
+    penalty = kept.late_penalty if options.late_penalty is None else options.late_penalty
+    return replace(kept, limits=limits, late_penalty=penalty)
 
 
 def _grade(
-    course: Course,
+    assignment: Assignment,
     book: Gradebook,
-    masters: list[Master],
-    students: list[str],
-    settings: Settings,
-    options: Options,
+    waiting: dict[str, str],
+    kept: Settings,
+    jobs: int | None,
     source: Path | None,
-) -> int:
-    checks = ledger.checks_digest(course, settings)
-    prints = {student: ledger.fingerprint(course, student, checks) for student in students}
-    waiting = [s for s in students if options.force or not ledger.is_current(course, s, prints[s])]
+) -> dict[str, str]:
+    """Returns the grader's own faults, by student. Nothing is entered for those students."""
+    faults: dict[str, str] = {}
     if not waiting:
-        return 0
+        return faults
     if warning := unprotected():
         print(warning, file=sys.stderr)
-    work = ((student, course.submitted(student)) for student in waiting)
-    jobs = min(options.jobs or _default_jobs(settings), len(waiting))
-    private = [course.root, *filter(None, [source])]
-    with closing(
-        workers.in_parallel(work, jobs, masters, settings.limits, settings.seed, private)
-    ) as results:
-        for finished in tqdm(results, "Grading", len(waiting), unit="student"):
-            ledger.enter(course, book, finished, settings.seed, prints[finished.student])
-    return len(waiting)
+    work = ((student, assignment.submitted(student)) for student in waiting)
+    jobs = min(jobs or _default_jobs(kept), len(waiting))
+    private = [assignment.course.root, *filter(None, [source])]
+    results = workers.in_parallel(work, jobs, assignment.masters, kept.limits, kept.seed, private)
+    with closing(results):
+        for graded in tqdm(results, "Grading", len(waiting), unit="student"):
+            if graded.fault:
+                faults[graded.student] = graded.fault
+            else:
+                ledger.enter(assignment, book, graded, kept.seed, waiting[graded.student])
+    return faults
 
 
-def _default_jobs(settings: Settings) -> int:
+def _default_jobs(kept: Settings) -> int:
     """One a core, as far as there is memory for each student to use all of theirs."""
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    room = psutil.virtual_memory().available // ((settings.limits.memory_mb + 1024) * MB)
+    room = psutil.virtual_memory().available // ((kept.limits.memory_mb + 1024) * MB)
     return max(1, min(cores, room, 16))
 
 
 def _standings(
-    course: Course,
-    book: Gradebook,
-    masters: list[Master],
-    students: list[str],
-    settings: Settings,
-    roster: list[Enrolled],
+    assignment: Assignment, book: Gradebook, roster: list[Enrolled], faults: dict[str, str]
 ) -> Iterator[Standing]:
     present = set()
-    for student in students:
-        present.add(find(roster, student, collecting.arrival(course, student).name))
-        yield standings.settle(course, book, student, settings, roster)
-    if missing := [enrolled for enrolled in roster if enrolled not in present]:
-        with closing(workers.Grader(masters, settings.limits, settings.seed, [])) as grader:
-            blank = grader.blank("").result
-        yield from (standings.absent(enrolled, blank) for enrolled in missing)
+    for student in assignment.students():
+        present.add(find(roster, student, collecting.arrival(assignment, student).name))
+        standing = standings.standing(assignment, book, student, roster)
+        failed = [standings.not_graded(faults[student])] if student in faults else []
+        yield replace(standing, notes=(*failed, *standing.notes))
+    yield from (standings.absent(assignment, row) for row in roster if row not in present)

@@ -1,10 +1,10 @@
 """Gives `nbgrader autograde` and the formgrader the repairs, verdicts and sandbox of `d3pm grade`.
 
 It is an exporter, not a preprocessor, because a preprocessor is shown only files that already have
-the right name and parse as notebooks. Any other assignment goes through nbgrader's preprocessors.
+the right name and parse as notebooks.
 """
 
-import weakref
+from contextlib import closing
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
@@ -13,12 +13,11 @@ from nbconvert.exporters import NotebookExporter
 from nbgrader.converters import NbGraderException
 
 from course.errors import InputError
-from d3pm_solutions.grading.isolation.launchers import unprotected
-from d3pm_solutions.grading.masters import read_masters
-from d3pm_solutions.grading.records import gradebook, ledger, standings
-from d3pm_solutions.grading.records.course_directory import Course
-from d3pm_solutions.grading.workers import Grader
-from d3pm_solutions.material import ASSIGNMENT
+from d3pm_solutions.assignment.course_directory import Assignment, Course
+from d3pm_solutions.grading.isolation.launchers import launcher, unprotected
+from d3pm_solutions.grading.marking import workers
+from d3pm_solutions.grading.marking.shell import Conditions
+from d3pm_solutions.grading.records import gradebook, ledger, settings, standings
 
 
 class Autograder(NotebookExporter):
@@ -26,65 +25,72 @@ class Autograder(NotebookExporter):
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
-        self._course = Course(self.parent.coursedir)  # type: ignore[union-attr]
-        self._notebooks: dict[str, str] = {}
-        self._student = ""
-        if self._course.nbgrader.assignment_id == ASSIGNMENT:
-            try:
-                self._take_over(self.parent)
-            except InputError as error:
-                self.log.error("%s", error)
-                raise NbGraderException(str(error)) from error
+        converter: Any = self.parent
+        assignment = Assignment(Course(converter.coursedir), converter.coursedir.assignment_id)
+        self._assignment, self._entered = assignment, ""
+        self._notebooks: dict[str, dict[str, str]] | None = None  # by student, then by name
+        try:
+            if assignment.master_paths and not assignment.needs_stock_nbgrader:
+                self._notebooks = self._grade(assignment, converter.force)
+            else:
+                self.log.warning("nbgrader's own steps grade %s, with no sandbox", assignment.name)
+                return
+        except InputError as error:
+            self.log.error("%s", error)
+            raise NbGraderException(str(error)) from error
+        # What is left to nbgrader is to write these notebooks, with the files that go beside them.
+        converter.force = True
+        converter.assignments = {
+            str(folder): [str(Path(folder, f"{name}.ipynb")) for name in notebooks]
+            for student, notebooks in self._notebooks.items()
+            for folder in [assignment.submitted(student)]
+        }
 
     def from_filename(self, filename: str, resources: Any = None, **options: Any) -> Any:
-        """nbgrader calls this twice for each notebook, to sanitize it and to run it."""
-        if self._course.nbgrader.assignment_id != ASSIGNMENT:
+        if self._notebooks is None:
             return super().from_filename(filename, resources, **options)
         student, name = resources["nbgrader"]["student"], resources["nbgrader"]["notebook"]
-        if student != self._student:
-            self._notebooks, self._student = self._grade(student), student
-        return self._notebooks[name], {**resources, "output_extension": ".ipynb"}
+        if student != self._entered:
+            self._entered = student
+            self._enter(student)
+        return self._notebooks[student][name], {**resources, "output_extension": ".ipynb"}
 
-    def _take_over(self, converter: Any) -> None:
-        course, wanted = self._course, self._course.nbgrader
-        masters = read_masters(course.root, course.source)
-        with course.locked(), gradebook.opened(course) as book:
-            self._settings = course.settings()
-            gradebook.follow_masters(book, masters)
-        self._checks = ledger.checks_digest(course, self._settings)
-        excluded = wanted.student_id_exclude.split(",")
-        students = [
-            s for s in course.students() if fnmatchcase(s, wanted.student_id) and s not in excluded
-        ]
-        self._prints = {s: ledger.fingerprint(course, s, self._checks) for s in students}
-        # Content decides what is regraded, not timestamps, and which notebook is which, not names.
-        waiting = [
-            s
-            for s in students
-            if converter.force or not ledger.is_current(course, s, self._prints[s])
-        ]
-        names = [f"{master.name}.ipynb" for master in masters if master.graded]
-        folders = map(course.submitted, waiting)
-        converter.assignments = {str(f): [str(Path(f, name)) for name in names] for f in folders}
-        converter.force = True
-        self.log.info("Skipping %d unchanged submissions", len(students) - len(waiting))
-        if waiting and (warning := unprotected()):
-            self.log.warning("%s", warning)
-        self._left = set(waiting)
-        self._grader = Grader(masters, self._settings.limits, self._settings.seed, [course.root])
-        weakref.finalize(self, self._grader.close)
+    def _grade(self, assignment: Assignment, force: bool) -> dict[str, dict[str, str]]:
+        """Content decides what is regraded, and not timestamps."""
+        course, wanted = assignment.course, assignment.course.nbgrader
+        students = [s for s in assignment.students() if fnmatchcase(s, wanted.student_id)]
+        students = [s for s in students if s not in wanted.student_id_exclude.split(",")]
+        notebooks, faults = {}, []
+        with settings.locked(course), gradebook.opened(course) as book:
+            kept = settings.read_settings(course)
+            settings.keep_settings(course, kept)
+            gradebook.follow_masters(book, assignment)
+            waiting = ledger.waiting(assignment, students, kept, force)
+            self.log.info("Skipping %d unchanged submissions", len(students) - len(waiting))
+            if waiting and (warning := unprotected()):
+                self.log.warning("%s", warning)
+            with closing(launcher(kept.limits, [course.root])) as processes:
+                conditions = Conditions(processes, kept.limits, kept.seed)
+                for student, fingerprint in waiting.items():
+                    folder = assignment.submitted(student)
+                    graded = workers.grade(student, folder, assignment.masters, conditions)
+                    if graded.fault:
+                        faults.append(f"{student}: {standings.not_graded(graded.fault).text}")
+                        continue
+                    ledger.enter(assignment, book, graded, kept.seed, fingerprint)
+                    notebooks[student] = graded.notebooks
+        if faults:
+            raise InputError("; ".join(faults))
+        return notebooks
 
-    def _grade(self, student: str) -> dict[str, str]:
-        course, settings = self._course, self._settings
-        with course.locked(), gradebook.opened(course) as book:
-            finished = self._grader.grade(student, course.submitted(student))
-            ledger.enter(course, book, finished, settings.seed, self._prints[student])
-            standing = standings.settle(course, book, student, settings, course.roster())
-        self._left.discard(student)
-        if not self._left:  # the formgrader's server lives on, and needs no idle sandbox
-            self._grader.close()
+    def _enter(self, student: str) -> None:
+        """nbgrader has just zeroed each notebook that was handed in under another name."""
+        assignment, course = self._assignment, self._assignment.course
+        kept, roster = settings.read_settings(course), settings.read_roster(course)
+        with settings.locked(course), gradebook.opened(course) as book:
+            ledger.update_gradebook(assignment, book, student, kept, roster)
+            standing = standings.standing(assignment, book, student, roster)
         self.log.info("%s: %g automatic marks, %s", student, standing.auto_total, standing.status)
         for note in standing.notes:
             log = self.log.info if note.status in ("ok", "repaired") else self.log.warning
             log("%s: %s: %s", student, note.status, note.text)
-        return finished.notebooks

@@ -1,37 +1,40 @@
 """Grades a learner's own notebook or folder, with no course directory and no gradebook."""
 
+import re
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from course.errors import InputError
+from d3pm_solutions.assignment.course_directory import Assignment
 from d3pm_solutions.grading.intake import files
-from d3pm_solutions.grading.intake.contents import Contents, contents_of
+from d3pm_solutions.grading.intake.contents import MAX_KEPT_BYTES, Contents, contents_of
+from d3pm_solutions.grading.intake.notebook_file import Notebook
 from d3pm_solutions.grading.isolation.launchers import launcher
 from d3pm_solutions.grading.isolation.limits import Limits
-from d3pm_solutions.grading.masters import read_masters
-from d3pm_solutions.grading.notebook_marking import Conditions
+from d3pm_solutions.grading.marking.shell import Conditions
+from d3pm_solutions.grading.marking.student import mark_student
+from d3pm_solutions.grading.repair.copies import identify
 from d3pm_solutions.grading.results import Result
-from d3pm_solutions.grading.student_marking import mark_student
 
 
-def check_work(path: Path, course: Path, seed: int) -> Result:
-    """The marks of the whole unit for a folder or a zip, and of one notebook for a notebook."""
-    contents, masters, limits = _contents(path), read_masters(course), Limits()
-    with closing(launcher(limits, [course])) as processes:
-        graded = mark_student(contents, masters, Conditions(processes, limits, seed))
-    if not graded.recognised:
+def check_work(path: Path, assignment: Assignment, seed: int) -> Result:
+    """Marks a folder or a zip as the whole assignment, and a notebook by itself."""
+    contents, masters, limits = _contents(path), assignment.masters, Limits()
+    if not any(identify(contents.notebooks, masters)[0].values()):
         if contents.unreadable:
             name, cause = contents.unreadable[0]
             raise InputError(f"{path / name if path.is_dir() else path} cannot be read: {cause}")
         raise InputError(f"{path} {'holds' if path.is_dir() else 'is'} no notebook of this unit")
-    result = graded.result
-    if contents.notebooks[0].path == path.name and path.is_file():
-        return replace(
-            result, marks=tuple(m for m in result.marks if m.notebook in result.handed_in)
-        )
-    return result
+    is_one = path.is_file() and contents.notebooks[0].path == path.name
+    if is_one:  # the files beside it are there for it to use, and are not handed in
+        contents.files = _beside(path, contents.notebooks[0]) | contents.files
+    with closing(launcher(limits, [assignment.course.root])) as processes:
+        result, _copies = mark_student(contents, masters, Conditions(processes, limits, seed))
+    marks = [mark for mark in result.marks if not is_one or mark.notebook in result.handed_in]
+    return replace(result, marks=tuple(marks))
 
 
 def _contents(path: Path) -> Contents:
@@ -41,10 +44,14 @@ def _contents(path: Path) -> Contents:
         # A learner's folder also holds checkpoints and data, which need not be read.
         listed = files.in_folder(path)
         return contents_of([f for f in listed if f.path.suffix not in (".pt", ".npz")])
-    chosen = [path, *(module for module in sorted(path.parent.glob("*.py")) if module != path)]
-    return contents_of(
-        [
-            files.File(PurePosixPath(each.name), 0, partial(files.read_from_disk, each.resolve()))
-            for each in chosen
-        ]
-    )
+    read = partial(files.read_from_disk, path.resolve())
+    return contents_of([files.File(PurePosixPath(path.name), 0, read)])
+
+
+def _beside(path: Path, notebook: Notebook) -> dict[PurePosixPath, bytes]:
+    """The modules beside a notebook, and any other file or folder there that its code names."""
+    words = set(re.findall(r"[\w-]+", " ".join(c.source for c in notebook.cells if c.is_code)))
+    named = [p for p in path.parent.iterdir() if p.suffix == ".py" or p.stem in words - {"course"}]
+    found = [each for p in named for each in (p, *islice(p.rglob("*"), 1000)) if each.is_file()]
+    small = (each for each in found if each.stat().st_size <= MAX_KEPT_BYTES)
+    return {PurePosixPath(p.relative_to(path.parent).as_posix()): p.read_bytes() for p in small}

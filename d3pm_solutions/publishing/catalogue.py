@@ -13,10 +13,11 @@ from babel.messages.pofile import PoFileError, read_po, write_po
 
 from course import quizzes
 from course.errors import InputError
+from course.files import write
 from course.markup import FORMULA
 from d3pm_solutions import exercises, material
 from d3pm_solutions.definition import Quiz
-from d3pm_solutions.publishing.files import read_text, write
+from d3pm_solutions.publishing.prose import read_text
 
 FILE = "messages.po"
 _OPTIONS = {"**.j2": {"silent": "false"}}

@@ -5,21 +5,24 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from nbformat import NotebookNode
 from nbgrader.utils import compute_checksum, is_solution
 
 from course import generated_files
 from course.errors import InputError
+from course.files import write
 from course.language import ENGLISH
-from d3pm_solutions.publishing import catalogue, stored_numbers
-from d3pm_solutions.publishing.editions import Course
-from d3pm_solutions.publishing.files import read_notebook, write
+from d3pm_solutions.assignment.course_directory import Assignment, Course
+from d3pm_solutions.assignment.parsing import read_notebook
+from d3pm_solutions.publishing import catalogue, prose, stored_numbers
+from d3pm_solutions.publishing.editions import edition
 
 
 @dataclass
 class Report:
     drifted: list[Path] = field(default_factory=list)  # written or removed, unless only checking
     untranslated: list[str] = field(default_factory=list)  # one line a cell or message
-    held_back: list[str] = field(default_factory=list)  # the languages that were left as they are
+    held_back: list[Path] = field(default_factory=list)  # the editions that were left as they are
 
 
 def release(course: Course, check: bool = False) -> Report:
@@ -31,16 +34,24 @@ def release(course: Course, check: bool = False) -> Report:
     translated = [language for language in course.languages if language != ENGLISH]
     if course.owns_the_kit:
         report.untranslated += [line for each in translated for line in catalogue.problems(each)]
-        files = stored_numbers.generate(translated)
+        files = stored_numbers.generate(course, translated)
         report.drifted += _sync(generated_files.FOLDER, files, check, stored_numbers.equivalent)
         generated_files.read.cache_clear()
-    for language in course.languages:
-        if problems := course.translation_problems(language):
-            report.untranslated += problems
-            report.held_back.append(language)
-        else:
-            report.drifted += _sync(course.folder(language), course.edition(language), check)
+    for assignment in published(course):
+        for language in course.languages:
+            folder = assignment.edition(language)
+            if problems := prose.problems(assignment, language):
+                report.untranslated += [p for p in problems if p not in report.untranslated]
+                report.held_back.append(folder)
+            else:
+                report.drifted += _sync(folder, edition(assignment, language), check)
     return report
+
+
+def published(course: Course) -> list[Assignment]:
+    """The assignments that have editions. `nbgrader generate_assignment` writes the others."""
+    assignments = course.assignments or [course.assignment()]  # which says that there is none
+    return [each for each in assignments if not each.needs_stock_nbgrader]
 
 
 def _sync(
@@ -71,5 +82,10 @@ def _protect_work(path: Path) -> None:
     nb = read_notebook(path)
     answers = [cell for cell in nb.cells if is_solution(cell)]
     answered = any(compute_checksum(c) != c.metadata.nbgrader.get("checksum") for c in answers)
-    if answered or "d3pm" not in nb.metadata:
+    if answered or not ("d3pm" in nb.metadata or any(map(_has_checksum, nb.cells))):
         raise InputError(f"{path} holds somebody's work; move it out of release/, and try again")
+
+
+def _has_checksum(cell: NotebookNode) -> bool:
+    """nbgrader gives these to the cells of a notebook that it releases."""
+    return "checksum" in cell.metadata.get("nbgrader", {})

@@ -12,19 +12,19 @@ from course.checking import wire
 from course.checking.calling import Outcome
 from course.checking.suite import Case
 from course.markup import FORMULA
-from d3pm_solutions import exercises, material, messages
+from d3pm_solutions import exercises, messages
+from d3pm_solutions.assignment.course_directory import Course
 from d3pm_solutions.definition import Quiz
 from d3pm_solutions.publishing import catalogue
-from d3pm_solutions.publishing.files import read_notebook
 
 VISIBLE_SEED = 2**40  # hidden seeds have 32 bits, so no hidden check repeats the visible cases
 
 
-def generate(languages: list[str]) -> dict[str, bytes]:
+def generate(course: Course, languages: list[str]) -> dict[str, bytes]:
     """The folder's files, by their paths within it."""
     english = list(catalogue.kit_messages())
     files: dict[str, Any] = {f"checks/{name}": _check(name) for name in exercises.names()}
-    files["notebooks"] = _notebooks()
+    files["notebooks"] = _notebooks(course)
     texts = english
     for language in languages:
         known = messages.catalogue(language)
@@ -76,14 +76,13 @@ def _bare(case: Case, outcome: Outcome) -> Outcome:
     return replace(outcome, text=text, printed="", called=(), largest=largest)
 
 
-def _notebooks() -> dict[str, dict[str, float]]:
+def _notebooks(course: Course) -> dict[str, dict[str, float]]:
     """The marks of each master's answers, in their order."""
     notebooks = {}
-    for master in material.masters():
-        cells = [cell.metadata.get("nbgrader", {}) for cell in read_notebook(master).cells]
-        points = {cell["grade_id"]: cell["points"] for cell in cells if cell.get("grade")}
-        answers = [cell["grade_id"] for cell in cells if cell.get("solution")]
-        notebooks[master.stem] = {a: points.get(a, points.get(f"test_{a}", 0)) for a in answers}
+    for master in (master for each in course.assignments for master in each.masters):
+        points = {cell.name: cell.nbgrader["points"] for cell in master.graded}
+        answers = [cell.grade_id for cell in master.cells if cell.role in ("answer", "written")]
+        notebooks[master.name] = {answer: points.get(answer, 0) for answer in answers}
     return notebooks
 
 

@@ -7,12 +7,12 @@ from typing import Any
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 from nbgrader.preprocessors import NbGraderPreprocessor
-from traitlets import Bool, Unicode
+from traitlets import Unicode
 
 from course import quizzes
 from course.errors import InputError
 from course.language import ENGLISH, speaking
-from d3pm_solutions import material
+from d3pm_solutions.assignment.course_directory import Assignment, Course
 from d3pm_solutions.publishing import kit_archive, prose
 from d3pm_solutions.publishing.rendering import render
 
@@ -24,61 +24,71 @@ _FOLDED = {"cellView": "form", "jupyter": {"source_hidden": True}}
 
 
 class StudentEdition(NbGraderPreprocessor):
-    """Translates the prose, and adds the set-up cell and a plain copy of each practice quiz."""
+    """`for_students`, as the last step of `nbgrader generate_assignment`."""
 
-    language = Unicode(ENGLISH, help="The language of release/d3pm.").tag(config=True)
+    language = Unicode(ENGLISH, help="The language that the exchange hands out.").tag(config=True)
     repository_url = Unicode("", help="The course's public GitHub repository.").tag(config=True)
-    folder = Unicode(material.ASSIGNMENT, help="The edition's folder in release/.")
-    embed_kit = Bool(False, help="Whether the set-up cell carries the kit.")
 
     def preprocess(self, nb: NotebookNode, resources: dict[str, Any]) -> tuple[NotebookNode, Any]:
-        name = resources["nbgrader"]["notebook"]
-        if resources["nbgrader"]["assignment"] != material.ASSIGNMENT:
-            return nb, resources
-        with speaking(self.language):
-            if self.language != ENGLISH:
-                self._translate(nb, Path(resources["metadata"]["path"], f"{name}.ipynb"))
-            cells = [each for cell in nb.cells for each in (cell, *_plain_quiz(cell))]
-            first_code = next((i for i, c in enumerate(cells) if c.cell_type == "code"), len(cells))
-            cells[first_code:first_code] = self._opening(nb, name)
-        nb.cells = cells
-        nb.nbformat_minor = max(nb.nbformat_minor, 5)
-        nb.metadata["d3pm"] = {"format": FORMAT, "notebook": name, "language": self.language}
-        # JupyterLab stamps a master with the editor's Python version, which is no part of it.
-        nb.metadata["language_info"] = {"name": "python"}
-        nb.metadata.pop("widgets", None)
+        course = Course(self.parent.parent.coursedir)  # the exporter's converter's
+        assignment = Assignment(course, resources["nbgrader"]["assignment"])
+        if not assignment.needs_stock_nbgrader:
+            master = assignment.source / f"{resources['nbgrader']['notebook']}.ipynb"
+            nb = for_students(nb, assignment, master, self.language)
         return nb, resources
 
-    def _translate(self, nb: NotebookNode, master: Path) -> None:
-        texts = prose.translate(master, self.language)
-        for cell in nb.cells:
-            # nbgrader puts the master's text back into a cell that has its metadata.
-            if "nbgrader" not in cell.metadata:
-                cell.source = texts.get(cell.get("id", ""), cell.source)
 
-    def _opening(self, nb: NotebookNode, name: str) -> list[NotebookNode]:
-        cells, download = [], ""
-        if self.repository_url and not self.embed_kit:
-            repository, branch = self._repository()
-            download = f"https://github.com/{repository}/archive/{branch}.zip"
-            path = f"{repository}/blob/{branch}/release/{self.folder}/{name}.ipynb"
-            link = f"https://colab.research.google.com/github/{path}"
-            cells.append(new_markdown_cell(render("colab_link.md", link=link), id="open-in-colab"))
-        source = render(
-            "setup_embedded.py" if self.embed_kit else "setup_search.py",
-            language=self.language,
-            download=download,
-            kit=kit_archive.for_notebook(nb) if self.embed_kit else "",
+def for_students(
+    nb: NotebookNode, assignment: Assignment, master: Path, language: str, embed_kit: bool = False
+) -> NotebookNode:
+    """Translates the prose, and adds the set-up cell and a plain copy of each practice quiz."""
+    texts = prose.Translation(assignment, master, language).texts()
+    for index, cell in enumerate(nb.cells):
+        cell.setdefault("id", f"cell-{index}")
+        # nbgrader puts the master's text back into a cell that has its metadata.
+        if "nbgrader" not in cell.metadata:
+            cell.source = texts.get(cell.id, cell.source)
+    with speaking(language):
+        cells = [each for cell in nb.cells for each in (cell, *_plain_quiz(cell))]
+        first_code = next((i for i, c in enumerate(cells) if c.cell_type == "code"), len(cells))
+        cells[first_code:first_code] = _opening(nb, assignment, master, language, embed_kit)
+    nb.cells = cells
+    nb.nbformat_minor = max(nb.nbformat_minor, 5)
+    nb.metadata["d3pm"] = {"format": FORMAT, "notebook": master.stem, "language": language}
+    # JupyterLab stamps a master with the editor's Python version, which is no part of it.
+    nb.metadata["language_info"] = {"name": "python"}
+    nb.metadata.pop("widgets", None)
+    return nb
+
+
+def _opening(
+    nb: NotebookNode, assignment: Assignment, master: Path, language: str, embed_kit: bool
+) -> list[NotebookNode]:
+    cells, download = [], ""
+    url = StudentEdition(config=assignment.course.config).repository_url
+    if url and not embed_kit:
+        repository, branch = _repository(url)
+        download = f"https://github.com/{repository}/archive/{branch}.zip"
+        path = f"release/{assignment.edition(language).name}/{master.name}"
+        link = f"https://colab.research.google.com/github/{repository}/blob/{branch}/{path}"
+        cells.append(new_markdown_cell(render("colab_link.md", link=link), id="open-in-colab"))
+    source = render(
+        "setup_embedded.py" if embed_kit else "setup_search.py",
+        language=language,
+        download=download,
+        kit=kit_archive.for_notebook(nb) if embed_kit else "",
+    )
+    taken = any(cell.id == "setup" for cell in nb.cells)
+    return [*cells, new_code_cell(source, id="d3pm-setup" if taken else "setup", metadata=_FOLDED)]
+
+
+def _repository(url: str) -> tuple[str, str]:
+    if not (match := _GITHUB.fullmatch(url.strip())):
+        raise InputError(
+            f"StudentEdition.repository_url is {url!r}, but Colab opens only "
+            "https://github.com/OWNER/NAME, with /tree/BRANCH if that is not main"
         )
-        return [*cells, new_code_cell(source, id="setup", metadata=_FOLDED)]
-
-    def _repository(self) -> tuple[str, str]:
-        if not (match := _GITHUB.fullmatch(self.repository_url.strip())):
-            raise InputError(
-                f"StudentEdition.repository_url is {self.repository_url!r}, but Colab opens only "
-                "https://github.com/OWNER/NAME, with /tree/BRANCH if that is not main"
-            )
-        return match[1], match[2] or "main"
+    return match[1], match[2] or "main"
 
 
 def _plain_quiz(cell: NotebookNode) -> list[NotebookNode]:

@@ -5,6 +5,7 @@ import os
 import pytest
 from playwright.sync_api import expect
 
+from d3pm_solutions.assignment.course_directory import Course
 from d3pm_solutions.grading.classroom import Options, grade_class
 from tests.support.lab import PATIENCE_SECONDS, NoBrowser, running_lab
 from tests.support.submissions import WRITTEN, Work, rows, small_course, write_files
@@ -60,7 +61,7 @@ def test_a_written_answer_is_marked_there_and_its_mark_survives_a_regrade(course
             page.locator(field).blur()
 
     autograde(page)
-    grade_class(None, course, Options())
+    grade_class(None, Course.at(course).assignment(), Options())
     row = rows(course / "grades.csv")["s1"]
     assert (row["auto_total"], row[QUESTION], row["total"]) == ("7", "4.5", "11.5")
     assert row["status"] == "repaired"

@@ -6,7 +6,16 @@ from pathlib import Path
 
 import course
 
-COLAB_HAS = {"numpy", "matplotlib", "ipywidgets", "IPython", "torch", "tqdm", "google"}
+COLAB_HAS = {
+    "numpy",
+    "matplotlib",
+    "ipywidgets",
+    "IPython",
+    "torch",
+    "tqdm",
+    "google",
+    "charset_normalizer",
+}
 
 
 def test_the_kit_imports_neither_the_solutions_nor_anything_that_colab_lacks():

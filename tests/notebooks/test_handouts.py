@@ -12,8 +12,8 @@ import nbformat
 import pytest
 
 from d3pm_solutions import exercises, material, messages
+from d3pm_solutions.assignment.course_directory import unit
 from d3pm_solutions.definition import Quiz
-from d3pm_solutions.publishing.editions import Course
 from d3pm_solutions.publishing.handout import write_handout
 from tests.support import running
 from tests.support.environments import KIT_NEEDS, make_environment, run
@@ -27,7 +27,7 @@ COLAB = ["ipywidgets==7.7.1", "ipython==7.34.0", "numpy==2.1.3", "matplotlib==3.
 
 def handout(folder, language, colab):
     path = folder / "handout.zip"
-    write_handout(Course.at(material.ROOT), path, language, colab)
+    write_handout(unit().assignment(), path, language, colab)
     shutil.unpack_archive(path, folder)
     return folder / "d3pm"
 

@@ -10,8 +10,9 @@ from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
 
 from d3pm_solutions import material
+from d3pm_solutions.assignment.course_directory import unit
 
-NOTEBOOKS = [path.stem for path in material.masters()]
+NOTEBOOKS = [path.stem for path in unit().assignment().master_paths]
 
 
 def master(name):

@@ -10,16 +10,15 @@ import subprocess
 import sys
 import sysconfig
 import zipfile
-from functools import cache
 from pathlib import PurePosixPath
 
 from d3pm_solutions import material
-from d3pm_solutions.grading import synthetic
+from d3pm_solutions.assignment.course_directory import unit
+from d3pm_solutions.grading import sample_class
 from d3pm_solutions.grading.intake.contents import contents_of
 from d3pm_solutions.grading.intake.files import File
-from d3pm_solutions.grading.masters import read_masters
+from d3pm_solutions.grading.marking.student import mark_student
 from d3pm_solutions.grading.results import status_of
-from d3pm_solutions.grading.student_marking import mark_student
 
 POSTERIOR, ELBO, WRITTEN = "03_posterior", "04_elbo", "05_x0_parametrization"
 HEAD = "def posterior(x_t, x_0, Q_t, Qbar_prev):\n"
@@ -31,9 +30,11 @@ WITH_HELPER = HEAD + "    return normalise(Q_t[:, x_t] * Qbar_prev[x_0])\n"
 HELPER = "def normalise(p):\n    return p / p.sum()\n"
 
 
-@cache
+UNIT = unit().assignment()
+
+
 def master(name):
-    return next(each for each in read_masters(material.ROOT) if each.name == name)
+    return next(each for each in UNIT.masters if each.name == name)
 
 
 class Work:
@@ -42,9 +43,9 @@ class Work:
     def __init__(self, name=POSTERIOR, answered=True, language="en", content=None):
         self.name = name
         self.content = content or (
-            synthetic.answered(master(name), language)
+            sample_class.answered(UNIT, master(name), language)
             if answered
-            else synthetic.released(name, language)
+            else sample_class.released(UNIT, name, language)
         )
         self.cells = self.content["cells"]
 
@@ -79,6 +80,13 @@ class Work:
     def change(self, cell_id, **fields):
         self.cell(cell_id).update(fields)
         return self
+
+    def merged(self, first, last):
+        """As JupyterLab merges cells: into the first. Text cells in between are deleted."""
+        start, end = self.cells.index(self.cell(first)), self.cells.index(self.cell(last)) + 1
+        code = ["".join(c["source"]) for c in self.cells[start:end] if c["cell_type"] == "code"]
+        del self.cells[start + 1 : end]
+        return self.write(first, "\n\n".join(code))
 
     def stripped(self, ids=True):
         self.content["metadata"] = {}
@@ -130,7 +138,7 @@ def marked(work, conditions, masters=None):
         for name, data in as_files(work).items()
     ]
     masters = masters or [master(work.name if isinstance(work, Work) else POSTERIOR)]
-    return Outcome(mark_student(contents_of(listed), masters, conditions).result)
+    return Outcome(mark_student(contents_of(listed), masters, conditions)[0])
 
 
 def zipped(files):

@@ -1,4 +1,4 @@
-"""The sandbox's first process. It imports NumPy and PyTorch once, and forks for each notebook.
+"""The sandbox's first process. It loads the libraries once, and forks for each notebook.
 
 It never sees a student's code, and goes on only while each child leaves the sandbox as it found
 it. Otherwise it ends, and with it the sandbox and all that was left running there.
@@ -6,13 +6,12 @@ it. Otherwise it ends, and with it the sandbox and all that was left running the
 
 import ctypes
 import gc
-import importlib
 import os
 import shutil
 import socket
 from pathlib import Path
 
-from d3pm_solutions.grading.inside import serving
+from d3pm_solutions.grading.inside import serving, surroundings
 
 _WRITABLE = (Path("/tmp/work"), Path("/dev/shm"))
 _PR_SET_DUMPABLE = 4
@@ -27,8 +26,7 @@ def fork_on_request(descriptor: int) -> None:
         modules, channels, _flags, _address = socket.recv_fds(control, 1024, 1)
         if not channels:
             return
-        for module in modules.decode().split():
-            importlib.import_module(module)
+        surroundings.prepare(modules.decode().split(), sandboxed=True)
         _sweep()
         gc.freeze()  # a collection in the child would copy every page of the libraries
         if (child := os.fork()) == 0:

@@ -1,31 +1,23 @@
-"""Runs statements and calls as the grader asks, and relays each outcome. It judges nothing."""
+"""Runs cells and calls as the grader asks, and relays each outcome. It judges nothing."""
 
-import __future__
-
-import ast
 import base64
 import contextlib
-import importlib
 import json
-import linecache
 import math
-import numbers
 import os
 import random
 import sys
-import types
-from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import numpy.random
-import numpy.testing
 
 from course.checking import wire
-from course.checking.calling import Call, LocalAnswer, Outcome
+from course.checking.calling import LocalAnswer, Outcome, raised
 from d3pm_solutions.grading.inside import surroundings
+from d3pm_solutions.grading.inside.instructors_test import run_test
 
 
 def serve(incoming: int, outgoing: int) -> None:
@@ -36,7 +28,10 @@ def serve(incoming: int, outgoing: int) -> None:
     with os.fdopen(incoming, "rb") as requests, os.fdopen(outgoing, "wb") as replies:
         for line in requests:
             request = json.loads(line)
-            outcome = getattr(session, request.pop("do"))(**request) or Outcome("nothing")
+            obey = partial(getattr(session, request.pop("do")), **request)
+            outcome = obey()
+            if surroundings.supplies_colab(outcome):
+                outcome = obey()
             if os.getpid() != session.pid:  # the student's code forked, and one reply is due
                 break
             replies.write(wire.dumps(outcome).encode() + b"\n")
@@ -49,67 +44,57 @@ class _Session:
 
     def __init__(self) -> None:
         self.pid = os.getpid()
-        self.namespace: dict[str, Any] = {}
+        self._answers: dict[str, Any] = {}  # what each answer's name held after the last cell
 
-    def start(self, modules: list[str], files: dict[str, str], limits: dict[str, Any]) -> None:
-        for module in modules:
-            importlib.import_module(module)
+    def start(
+        self,
+        modules: list[str],
+        files: dict[str, str],
+        folder: str,
+        seed: int,
+        sandboxed: bool,
+        limits: dict[str, Any],
+    ) -> Outcome:
+        self._shell = surroundings.prepare(modules, sandboxed)
         for name, content in files.items():
             with contextlib.suppress(OSError):  # it then fails the code that wants it, and no other
                 Path(name).parent.mkdir(parents=True, exist_ok=True)
                 Path(name).write_bytes(base64.b64decode(content))
-        sys.path.append(str(Path.cwd()))  # last, so that no file of the student's hides a library
-        surroundings.furnish()
-        surroundings.limit(**limits)
-        self.restore_libraries = surroundings.remember_libraries()
-
-    def reset(self, seed: int) -> None:
-        self.restore_libraries()
-        sys.modules["__main__"] = types.ModuleType("__main__")
-        self.namespace = vars(sys.modules["__main__"])
+        with contextlib.suppress(OSError):
+            Path(folder).mkdir(parents=True, exist_ok=True)
+            os.chdir(folder)
         # An answer that ignores the generator that it is given still gets the same mark each time.
         random.seed(seed)
         np.random.seed(seed % 2**32)
         if torch := sys.modules.get("torch"):
             torch.default_generator.manual_seed(seed)
-            torch.set_default_dtype(torch.float32)
+        self._restore_libraries = surroundings.remember_libraries()
+        surroundings.furnish()
+        surroundings.limit(**limits)
+        return Outcome("nothing")
 
-    def run(self, code: str) -> Outcome:
-        name = f"<statement {len(linecache.cache)}>"
-        linecache.cache[name] = (len(code), None, code.splitlines(keepends=True), name)
-        return self._observe(lambda: exec(_compile(code, name, "exec"), self.namespace))
+    def run(self, code: str, answers: list[str], protected: list[str]) -> Outcome:
+        """Runs a cell. The outcome's `changed` lists the answers that it gave a new value.
+
+        A `protected` answer keeps its function if the cell puts something else under its name.
+        """
+        namespace = self._shell.user_ns
+        result = self._shell.run_cell(code, store_history=True)
+        for name in protected:
+            if callable(self._answers.get(name)) and not callable(namespace.get(name)):
+                namespace[name] = self._answers[name]
+        error = result.error_before_exec or result.error_in_exec
+        outcome = raised(error, namespace) if error else Outcome("nothing")
+        before, self._answers = self._answers, {name: namespace.get(name) for name in answers}
+        changed = (name for name in answers if self._answers[name] is not before.get(name))
+        return replace(outcome, changed=tuple(changed))
 
     def call(self, name: str, call: str) -> Outcome:
-        if name not in self.namespace:
+        if name not in self._shell.user_ns:
             return Outcome("error", text=f"NameError: name {name!r} is not defined")
-        return LocalAnswer(self.namespace[name], math.inf).run(wire.load_call(call))
+        return LocalAnswer(self._shell.user_ns[name], math.inf).run(wire.load_call(call))
 
     def test(self, code: str) -> Outcome:
         """An instructor's own test. Its lines are in no cache, so no error message quotes them."""
-        self.restore_libraries()
-        return self._observe(partial(last_value, code, self.namespace))
-
-    def _observe(self, action: Callable[[], Any]) -> Outcome:
-        # LocalAnswer tells the student's frames by the globals of the function that it is given.
-        within = eval("lambda action: lambda: action()", self.namespace)
-        return LocalAnswer(within(action), math.inf).run(Call({}))
-
-
-def last_value(code: str, namespace: dict[str, Any]) -> float | None:
-    """Runs a test cell. As in nbgrader, a number at its end is partial credit; here False is 0."""
-    tree = ast.parse(code)
-    last = tree.body.pop() if tree.body and isinstance(tree.body[-1], ast.Expr) else None
-    exec(_compile(tree, "<test>", "exec"), namespace)
-    if not isinstance(last, ast.Expr):
-        return None
-    value = eval(_compile(ast.Expression(last.value), "<test>", "eval"), namespace)
-    if getattr(value, "shape", None) == ():
-        value = value.item()
-    if isinstance(value, bool):
-        return None if value else 0.0
-    return float(value) if isinstance(value, numbers.Real) else None
-
-
-def _compile(code: Any, name: str, mode: str) -> types.CodeType:
-    # A name that appears only in an annotation then need not exist.
-    return compile(code, name, mode, __future__.annotations.compiler_flag, dont_inherit=True)
+        self._restore_libraries()
+        return run_test(code, self._shell.user_ns, self._shell.transform_cell)

@@ -1,22 +1,59 @@
-"""What a student's code finds around it: limits, no solutions, and a notebook's conveniences."""
+"""What a student's code finds around it: an IPython shell, a kit that draws nothing, and limits."""
 
 import builtins
 import contextlib
 import getpass
+import importlib
 import os
+import re
 import sys
 import types
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import cache
+from importlib.machinery import ModuleSpec
+from pathlib import Path
 from typing import Any
+
+from IPython.core.interactiveshell import InteractiveShell
+from traitlets.config import Config
+
+from course.checking import notebook
+from course.checking.calling import Outcome
 
 _HIDDEN = "d3pm_solutions"
 _TRUSTED_BY_TESTS = ("builtins", "math", "numpy", "numpy.testing", "torch", "torch.testing")
+_DRAW_OR_TRAIN = ("plots", "widgets", "training.displays", "training.gallery", "training.loop")
+_INSTALLS = re.compile(r"\b(pip3?|conda|mamba|apt|apt-get)\b.*\binstall\b")
+
+
+class _Shell(InteractiveShell):
+    """IPython's own shell, with nobody watching."""
+
+    sandboxed = False
+
+    def showtraceback(self, *_args: Any, **_options: Any) -> None:
+        """Drawing a traceback is slow, and the grader gets the error itself."""
+
+    def enable_gui(self, *_args: Any, **_options: Any) -> None:
+        """`%matplotlib` calls this."""
+
+    def init_completer(self) -> None:
+        """Nobody presses Tab."""
+
+    def ask_exit(self) -> None:
+        raise SystemExit
+
+    def system(self, cmd: str) -> None:
+        """Outside a sandbox, `!rm` would reach real files. Inside, there is nothing to install."""
+        if self.sandboxed and not _INSTALLS.search(cmd):
+            self.system_raw(cmd)
+
+    def getoutput(self, cmd: str, split: bool = True, depth: int = 0) -> Any:
+        return super().getoutput(cmd if self.sandboxed else "", split, depth + 1)
 
 
 class _Inert(types.ModuleType):
-    """Stands for Colab's modules and IPython's shell: everything can be called, to no effect."""
-
-    __path__: list[str] = []  # noqa: RUF012
+    """Stands for a module that only draws, trains or talks to Colab. Nothing in it acts."""
 
     def __getattr__(self, name: str) -> "_Inert":
         if name.startswith("__"):
@@ -26,32 +63,76 @@ class _Inert(types.ModuleType):
     def __call__(self, *_args: Any, **_options: Any) -> "_Inert":
         return self
 
+    def __iter__(self) -> Iterator[Any]:
+        return iter(())
 
-class _Refusal:
-    def find_spec(self, name: str, *_where: Any) -> None:
+
+class _Importer:
+    """Refuses the solutions, and gives an inert module for each of `inert` and all within it."""
+
+    inert: tuple[str, ...] = tuple(f"course.{name}." for name in _DRAW_OR_TRAIN)
+
+    def find_spec(self, name: str, *_where: Any) -> ModuleSpec | None:
         if name.split(".")[0] == _HIDDEN:
             raise ImportError(f"{_HIDDEN} cannot be imported by an answer")
+        is_inert = f"{name}.".startswith(self.inert)
+        return ModuleSpec(name, self, is_package=True) if is_inert else None  # type: ignore[arg-type]
+
+    def create_module(self, spec: ModuleSpec) -> _Inert:
+        return _Inert(spec.name)
+
+    def exec_module(self, _module: _Inert) -> None:
+        pass
+
+
+_importer = _Importer()
+
+
+def prepare(modules: list[str], sandboxed: bool) -> InteractiveShell:
+    """Does all that is the same for every student. A fork finds it done already."""
+    for module in ("numpy.random", "numpy.testing", *modules):
+        importlib.import_module(module)
+    return _shell(sandboxed)
+
+
+@cache
+def _shell(sandboxed: bool) -> InteractiveShell:
+    config = Config({"HistoryManager": {"enabled": False}})
+    config.DisplayFormatter.active_types = ["text/plain"]
+    if not sandboxed:
+        config.ScriptMagics.script_magics = []  # %%bash and its like
+    _Shell.sandboxed = sandboxed
+    shell = _Shell.instance(config=config, ipython_dir=str(Path.cwd()))
+    shell.run_cell("__import__('course.toy_chains') and None")  # the first cell is the slow one
+    return shell
 
 
 def furnish() -> None:
+    """The last step before a student's first cell."""
     for name in [name for name in sys.modules if name.split(".")[0] == _HIDDEN]:
         del sys.modules[name]
-    sys.meta_path.insert(0, _Refusal())
-    inert = _Inert("google.colab")
-    for name in ("", ".drive", ".files", ".output", ".userdata", ".auth", ".patches"):
-        sys.modules[f"google.colab{name}"] = inert
-    try:
-        import google
-    except ImportError:
-        google = sys.modules["google"] = _Inert("google")
-    google.colab = inert
-    sys.breakpointhook = inert
-    getpass.getpass = _nothing_typed
-    vars(builtins).update(input=_nothing_typed, display=inert, get_ipython=inert)
+    sys.meta_path.insert(0, _importer)
+    notebook.under_nbgrader = lambda: False  # `check` and `solved` behave as they did at home
+    # As in a kernel, the notebook's folder comes after the standard library, and before packages.
+    packages = (i for i, folder in enumerate(sys.path) if folder.endswith("-packages"))
+    sys.path.insert(next(packages, len(sys.path)), "")
+    sys.breakpointhook = getpass.getpass = builtins.input = _nothing_typed
 
 
 def _nothing_typed(*_args: Any, **_options: Any) -> str:
     return ""
+
+
+def supplies_colab(outcome: Outcome) -> bool:
+    """Whether the request failed for lack of `google.colab`, which from now on can be imported.
+
+    Until then it is absent, so that code which asks where it runs takes its local branch.
+    """
+    missing = re.match(r"ModuleNotFoundError: No module named '(google(\.colab)?)'", outcome.text)
+    if not missing or "colab" not in outcome.text or f"{missing[1]}." in _importer.inert:
+        return False
+    _importer.inert += (f"{missing[1]}.",)
+    return True
 
 
 def limit(memory: int, disk: int, processes: int | None, seconds: int) -> None:

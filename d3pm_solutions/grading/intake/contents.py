@@ -1,6 +1,7 @@
 """Sorts one student's files by what they hold, opening the zips among them."""
 
 from dataclasses import dataclass, field
+from pathlib import PurePosixPath
 
 from course.errors import InputError
 from d3pm_solutions.grading.intake import files, notebook_file
@@ -10,7 +11,7 @@ from d3pm_solutions.grading.intake.notebook_file import Notebook
 MAX_ZIP_DEPTH = 3
 MAX_UNPACKED_BYTES = 500 * files.MB
 MAX_UNPACKED_FILES = 5000
-MAX_MODULE_BYTES = files.MB
+MAX_KEPT_BYTES = 16 * files.MB  # of one file that a notebook may want
 
 # nbgrader's exchange writes these beside the notebooks.
 EXCHANGE_FILES = ("timestamp.txt", "submission_secret.txt")
@@ -21,7 +22,8 @@ _ARCHIVES_THAT_ARE_NOT_ZIPS = (".rar", ".7z", ".tar", ".gz", ".tgz", ".xz")
 @dataclass
 class Contents:
     notebooks: list[Notebook] = field(default_factory=list)
-    modules: dict[str, str] = field(default_factory=dict)  # .py files, by import path
+    files: dict[PurePosixPath, bytes] = field(default_factory=dict)
+    zips: set[PurePosixPath] = field(default_factory=set)  # in a path, each stands as a folder
     unreadable: list[tuple[str, str]] = field(default_factory=list)  # path and cause
     others: list[str] = field(default_factory=list)
 
@@ -33,6 +35,8 @@ def contents_of(handed_in: list[File]) -> Contents:
     def take(file: File, path: str, depth: int) -> None:
         nonlocal bytes_left, files_left
         data, suffix = file.read(), file.path.suffix.lower()
+        if len(data) <= MAX_KEPT_BYTES:
+            contents.files[PurePosixPath(path)] = data
         is_zip = data.startswith(b"PK\x03\x04") and suffix not in _ZIPS_THAT_ARE_DOCUMENTS
         if notebook_file.looks_like_notebook(data) or (suffix == ".ipynb" and not is_zip):
             contents.notebooks.append(notebook_file.read(path, data))
@@ -44,6 +48,7 @@ def contents_of(handed_in: list[File]) -> Contents:
                 raise InputError(
                     f"it takes the student past the limit of {MAX_UNPACKED_FILES:,} files"
                 )
+            contents.zips.add(PurePosixPath(path))
             bytes_left -= sum(each.size for each in inner)
             files_left -= len(inner)
             take_all(inner, f"{path}/", depth + 1)
@@ -51,9 +56,6 @@ def contents_of(handed_in: list[File]) -> Contents:
             raise InputError("it is an archive, but not a zip")
         else:
             contents.others.append(path)
-            if suffix == ".py" and len(data) <= MAX_MODULE_BYTES:
-                text = data.decode("utf-8-sig", "replace")
-                contents.modules |= dict.fromkeys(_importable_as(file), text)
 
     def take_all(listed: list[File], prefix: str, depth: int) -> None:
         # A student who hands in the whole handout hands in the kit too.
@@ -71,10 +73,3 @@ def contents_of(handed_in: list[File]) -> Contents:
 
     take_all(handed_in, "", 0)
     return contents
-
-
-def _importable_as(file: File) -> list[str]:
-    """`a/b.py` is the module `b`, or `a/b`, depending on where the notebook lay."""
-    parts = file.path.with_suffix("").parts
-    tails = (parts[start:] for start in range(len(parts)))
-    return ["/".join(tail) for tail in tails if all(part.isidentifier() for part in tail)]

@@ -14,6 +14,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 
 from course.errors import InputError
+from d3pm_solutions.grading.intake.text import FILE_NAMES, encoding_of
 
 MB = 1024 * 1024
 MAX_FILES = 50_000
@@ -25,6 +26,7 @@ MAX_RATIO = 100  # of unpacked to packed size, for a zip that unpacks to more th
 _LITTER = {"__macosx", "__pycache__", "site-packages", "node_modules", "thumbs.db", "desktop.ini"}
 _LITTER |= {".ipynb_checkpoints", ".virtual_documents", ".ds_store", ".git", ".venv", ".trash"}
 _UTF8_NAME, _UNICODE_PATH_FIELD = 0x800, 0x7075
+_UNDECODED = re.compile("[\udc80-\udcff]")
 _DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, NotImplementedError)
 
 
@@ -47,8 +49,9 @@ def in_folder(folder: Path) -> list[File]:
     found: list[File] = []
 
     def visit(directory: Path, inside: PurePosixPath) -> None:
-        for entry in sorted(os.scandir(directory), key=lambda entry: entry.name):
-            path = inside / _decoded(os.fsencode(entry.name))
+        entries = sorted(os.scandir(directory), key=lambda entry: entry.name)
+        for entry, name in zip(entries, _decoded([entry.name for entry in entries]), strict=True):
+            path = inside / name
             if is_litter(entry.name):
                 continue
             if len(found) >= MAX_FILES or len(path.parts) > MAX_FOLDER_DEPTH:
@@ -87,8 +90,8 @@ def in_zip(source: Path | bytes, max_bytes: int = MAX_ZIP_BYTES) -> list[File]:
     if len(members) > MAX_FILES:
         raise InputError(f"it holds {len(members):,} files, and the limit is {MAX_FILES:,}")
     found = []
-    for member in members:
-        name = _name_of(member).replace("\\", "/")
+    for member, name in zip(members, _decoded(list(map(_name_of, members))), strict=True):
+        name = name.replace("\\", "/")
         path = PurePosixPath(name)
         if path.is_absolute() or ".." in path.parts or re.match(r"[A-Za-z]:/", name):
             raise InputError(f"the path {name!r} leaves the zip's folder")
@@ -125,22 +128,21 @@ def _unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
 
 
 def _name_of(member: zipfile.ZipInfo) -> str:
+    """Bytes in an encoding that the zip does not state are kept as surrogates, as `os` does."""
     if member.flag_bits & _UTF8_NAME:
-        return unicodedata.normalize("NFC", member.orig_filename)
+        return member.orig_filename
     extra = member.extra
     while len(extra) >= 4:
         field, size = struct.unpack("<HH", extra[:4])
         if field == _UNICODE_PATH_FIELD:
-            return _decoded(extra[9 : 4 + size])
+            return extra[9 : 4 + size].decode("utf-8", "replace")
         extra = extra[4 + size :]
-    return _decoded(member.orig_filename.encode("cp437"))
+    return member.orig_filename.encode("cp437").decode("ascii", "surrogateescape")
 
 
-def _decoded(name: bytes) -> str:
+def _decoded(names: list[str]) -> list[str]:
     """macOS writes UTF-8 without saying so, and Windows writes its own code page."""
-    for encoding in ("utf-8", "cp950", "gbk"):
-        try:
-            return unicodedata.normalize("NFC", name.decode(encoding))
-        except UnicodeDecodeError:
-            continue
-    return name.decode("cp437")
+    raw = {n: n.encode("utf-8", "surrogateescape") for n in names if _UNDECODED.search(n)}
+    encoding = encoding_of(b" ".join(raw.values()), FILE_NAMES) if raw else ""
+    texts = (raw[name].decode(encoding, "replace") if name in raw else name for name in names)
+    return [unicodedata.normalize("NFC", text) for text in texts]

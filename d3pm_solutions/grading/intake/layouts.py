@@ -7,7 +7,6 @@ from pathlib import Path, PurePosixPath
 from course.errors import InputError
 from d3pm_solutions.grading.intake import files
 from d3pm_solutions.grading.intake.files import File
-from d3pm_solutions.material import ASSIGNMENT
 
 _MOODLE = re.compile(
     r"(?P<name>.*?)_(?P<id>\d+)_assignsubmission_(?:file|onlinetext)_?(?P<file>.*)"
@@ -34,7 +33,7 @@ class Download:
     strays: list[str]  # files that are nobody's
 
 
-def read_download(source: Path) -> Download:
+def read_download(source: Path, assignment: str) -> Download:
     if not source.exists():
         raise InputError(f"{source} does not exist")
     try:
@@ -46,20 +45,20 @@ def read_download(source: Path) -> Download:
     while True:
         strays += [str(file.path) for file in listed if _owner(file)[0] is None]
         listed = [file for file in listed if _owner(file)[0]]
-        if not _is_wrapped(listed, source):
+        if not _is_wrapped(listed, source, assignment):
             break
         top /= listed[0].path.parts[0]
         listed = [_below(file) for file in listed]
 
     # nbgrader's layout is student/assignment/, and may hold other assignments.
-    by_assignment = {f.path.parts[0] for f in listed if f.path.parts[1:-1][:1] == (ASSIGNMENT,)}
+    by_assignment = {f.path.parts[0] for f in listed if f.path.parts[1:-1][:1] == (assignment,)}
     students: dict[str, Submission] = {}
     for file in listed:
         owner, inside = _owner(file)
         assert owner
         if file.path.parts[0] in by_assignment and not owner.from_lms:
-            if inside.parts[0] == ASSIGNMENT and len(inside.parts) > 1:
-                inside = inside.relative_to(ASSIGNMENT)
+            if inside.parts[0] == assignment and len(inside.parts) > 1:
+                inside = inside.relative_to(assignment)
             elif _is_collected(listed, file):
                 strays.append(str(file.path))
                 continue
@@ -103,7 +102,7 @@ def _is_collected(listed: list[File], file: File) -> bool:
     return any(other.path == stamp for other in listed)
 
 
-def _is_wrapped(listed: list[File], source: Path) -> bool:
+def _is_wrapped(listed: list[File], source: Path, assignment: str) -> bool:
     """Whether the whole class is inside one folder, as opposed to the class being one student."""
     tops = {file.path.parts[0] for file in listed}
     if len(tops) != 1 or any(len(file.path.parts) == 1 for file in listed):
@@ -119,11 +118,11 @@ def _is_wrapped(listed: list[File], source: Path) -> bool:
         return True
     owners = {path.parts[0] for path in inner if len(path.parts) > 1 or path.suffix == ".zip"}
     has_own_work = any(len(path.parts) == 1 and path.suffix == ".ipynb" for path in inner)
-    if has_own_work or any(owner.startswith(ASSIGNMENT) for owner in owners):
+    if has_own_work or any(owner.startswith(assignment) for owner in owners):
         return False
     return (
         len(owners) > 1
-        or any(path.parts[1:2] in (("submitted",), (ASSIGNMENT,)) for path in inner)
+        or any(path.parts[1:2] in (("submitted",), (assignment,)) for path in inner)
         or (source.is_file() and top == source.stem and bool(owners))
     )
 

@@ -6,7 +6,7 @@ grading needs only each cell's type, text and identity.
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from course.errors import InputError
@@ -18,6 +18,13 @@ MAX_CODE_LINES = 10_000
 
 _OPENING = re.compile(rb'[^{]{0,8}\{\s*"(cells|nbformat|nbformat_minor|metadata|worksheets)"')
 _LANGUAGE = re.compile(r"""use_language\(\s*["']([\w-]{1,20})["']""")
+_KIT = re.compile(r'_unpack_kit\("[\w+/=]+"\)')  # the grader has its own
+# What `check` and `progress` have shown for a pass, in any release. Add to these; change none.
+_GREEN = re.compile(
+    r"✓(?:</b>)? (?:<span[^<>]*>)?<code>(\w+)</code>|^`(\w+)` (?:passed all|通過了全部)|^✓ `(\w+)`",
+    re.MULTILINE,
+)
+_VERSIONS = re.compile(r'data-d3pm-versions="([\w .,+-]{1,200})"')
 
 
 @dataclass(frozen=True)
@@ -29,7 +36,6 @@ class Cell:
 
     @property
     def is_setup(self) -> bool:
-        """The set-up cell is ours, can hold a large zip, and is never run."""
         titled = re.match(r"# ?@title", self.source) and _LANGUAGE.search(self.source)
         return self.is_code and ("setup" in self.ids or bool(titled))
 
@@ -40,6 +46,8 @@ class Notebook:
     cells: tuple[Cell, ...]
     claims_to_be: str = ""
     language: str = ""
+    # The exercises whose visible check a saved output shows passing, and the versions that ran it.
+    passed: dict[str, str] = field(default_factory=dict)
 
 
 def looks_like_notebook(data: bytes) -> bool:
@@ -75,14 +83,25 @@ def read(path: str, data: bytes) -> Notebook:
     ours = _part(content, "metadata", "d3pm")
     spoken = (found[1] for c in kept if c.is_setup and (found := _LANGUAGE.search(c.source)))
     language = _text(_part(ours, "language")) or next(spoken, "")
-    return Notebook(path, kept, _text(_part(ours, "notebook")), language)
+    return Notebook(path, kept, _text(_part(ours, "notebook")), language, _passed(content))
+
+
+def _passed(content: dict[str, Any]) -> dict[str, str]:
+    outputs = [_part(cell, "outputs") for cell in content["cells"]]
+    shown = [_part(each, "data") for cell in outputs if isinstance(cell, list) for each in cell]
+    text = "\n".join(_text(_part(d, kind)) for d in shown for kind in ("text/html", "text/plain"))
+    python = _text(_part(content, "metadata", "language_info", "version"))[:20]
+    on_colab = "Colab" if _part(content, "metadata", "colab") is not None else ""
+    known = ", ".join(filter(None, [python and f"Python {python}", on_colab]))
+    versions = max(_VERSIONS.findall(text), key=len, default=known)
+    return dict.fromkeys(map("".join, _GREEN.findall(text)), versions)
 
 
 def _cell(cell: dict[str, Any]) -> Cell:
     ids = (_text(cell.get("id")), _text(_part(cell, "metadata", "id")))
     return Cell(
         is_code=cell.get("cell_type") == "code",
-        source=re.sub(r"\r\n?", "\n", _text(cell.get("source"))),
+        source=_KIT.sub('_unpack_kit("")', re.sub(r"\r\n?", "\n", _text(cell.get("source")))),
         ids=tuple(filter(None, ids)),
         grade_id=_text(_part(cell, "metadata", "nbgrader", "grade_id")),
     )

@@ -1,24 +1,21 @@
-"""Bytes to text, for files that an editor or a spreadsheet saved."""
+"""Bytes to text, for what a spreadsheet, an editor or a zip program saved."""
 
-import contextlib
-import json
+import re
 
-from course.errors import InputError
+SAVED_TEXT = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "big5", "gb18030", "cp1252")
+FILE_NAMES = ("utf-8", "big5", "gb18030", "cp437")
 
-_LAST_COMMON_BIG5 = b"\xc6\x7e"
+
+def encoding_of(data: bytes, candidates: tuple[str, ...] = SAVED_TEXT) -> str:
+    import chardet  # here, since it would cost every worker 6 MB, and few need it
+
+    # Long runs of ASCII are the same in every candidate, and would outvote a few Chinese names.
+    sample = re.sub(rb"(?<=[ -~])[ -~]{3,}", b" ", data)
+    found = chardet.detect(
+        sample, include_encodings=candidates, max_bytes=len(data) + 1, no_match_encoding="utf-8"
+    )
+    return found["encoding"] or "utf-8"
 
 
 def decode(data: bytes) -> str:
-    """Statistical detectors misread a roster's few Chinese words, so the candidates are fixed."""
-    with contextlib.suppress(UnicodeDecodeError):
-        return data.decode(json.detect_encoding(data))  # UTF-8, -16 or -32, with or without a BOM
-    with contextlib.suppress(UnicodeError):
-        text = data.decode("cp950")
-        # The "ée" of a Western name is valid Big5 too, but only ever a rare character.
-        common = [c.encode("cp950") <= _LAST_COMMON_BIG5 for c in text if not c.isascii()]
-        if 2 * sum(common) > len(common):
-            return text
-    try:
-        return data.decode("cp1252")
-    except UnicodeDecodeError as error:
-        raise InputError("it is not text in UTF-8, UTF-16, Big5 or Windows-1252") from error
+    return data.decode(encoding_of(data), "replace")

@@ -17,7 +17,13 @@ import psutil
 from d3pm_solutions.grading.isolation import bubblewrap
 from d3pm_solutions.grading.isolation.limits import Limits
 
-ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL")}
+# For workers and students' processes: one thread each, and no memory that is not in use.
+FRUGAL = {
+    **{f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL")},
+    "MALLOC_ARENA_MAX": "1",
+    "MALLOC_MMAP_THRESHOLD_": "131072",
+    "PYTHONNODEBUGRANGES": "1",
+}
 _PASSED_ON = ("PATH", "SYSTEMROOT", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "CONDA_PREFIX")
 _SECONDS_TO_TIDY = 5
 
@@ -175,7 +181,7 @@ def _environment(work: str) -> dict[str, str]:
     """Built from nothing, since the grader's own may hold tokens and passwords."""
     return {
         **{name: os.environ[name] for name in _PASSED_ON if name in os.environ},
-        **ONE_THREAD,
+        **FRUGAL,
         **dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP"), work),
         "PYTHONHASHSEED": "0",
         "MPLBACKEND": "Agg",

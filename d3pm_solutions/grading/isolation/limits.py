@@ -19,7 +19,7 @@ _IDLE_SHARE = 0.015
 
 @dataclass(frozen=True)
 class Limits:
-    seconds: float = 10.0  # for one statement or one call
+    seconds: float = 10.0  # for one cell or one call
     memory_mb: int = 2048
     disk_mb: int = 64
     processes: int = 32

@@ -13,6 +13,7 @@ from course.checking.calling import Outcome
 from d3pm_solutions.grading.intake.files import MB
 from d3pm_solutions.grading.isolation.launchers import Launcher
 from d3pm_solutions.grading.isolation.limits import POLL_SECONDS, Limits, Stopped, Watch
+from d3pm_solutions.grading.repair.own_files import Folder
 
 _SECONDS_TO_START = 600
 
@@ -21,7 +22,7 @@ class Relay:
     """One process. After `ask` has raised `Stopped`, the process is gone."""
 
     def __init__(
-        self, launcher: Launcher, limits: Limits, modules: Sequence[str], files: dict[str, bytes]
+        self, launcher: Launcher, limits: Limits, modules: Sequence[str], folder: Folder, seed: int
     ) -> None:
         self._limits, self._process = limits, launcher.launch(modules)
         self._requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
@@ -36,8 +37,15 @@ class Relay:
             "processes": 8 * limits.processes if launcher.sandboxed else None,
             "seconds": int(10 * limits.seconds_a_test) + 60,  # in case the grader itself is killed
         }
-        encoded = {name: base64.b64encode(data).decode() for name, data in files.items()}
-        self._send(do="start", modules=list(modules), files=encoded, limits=inside)
+        self._send(
+            do="start",
+            modules=list(modules),
+            files={str(p): base64.b64encode(data).decode() for p, data in folder.files.items()},
+            folder=str(folder.here),
+            seed=seed,
+            sandboxed=launcher.sandboxed,
+            limits=inside,
+        )
         try:
             started = self._replies.get(timeout=_SECONDS_TO_START)
         except queue.Empty:

@@ -9,11 +9,12 @@ from itertools import count
 from pathlib import Path, PurePosixPath
 
 from course.errors import InputError
+from course.files import write
+from d3pm_solutions.assignment.course_directory import Assignment
 from d3pm_solutions.grading.intake import files
 from d3pm_solutions.grading.intake.contents import EXCHANGE_FILES
 from d3pm_solutions.grading.intake.layouts import Submission, read_download
 from d3pm_solutions.grading.records import storage
-from d3pm_solutions.grading.records.course_directory import Course
 from d3pm_solutions.grading.results import Note
 
 _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
@@ -30,24 +31,25 @@ class Arrival:
     digest: str = ""
 
 
-def arrival(course: Course, student: str) -> Arrival:
-    saved = storage.read_json(course.state / "arrivals" / f"{student}.json")
+def arrival(assignment: Assignment, student: str) -> Arrival:
+    saved = storage.read_json(assignment.state / "arrivals" / f"{student}.json")
     return Arrival(**{**saved, "notes": tuple(Note(**note) for note in saved.get("notes", ()))})
 
 
-def collect(source: Path, course: Course) -> list[str]:
+def collect(source: Path, assignment: Assignment) -> list[str]:
     """Returns the files that belong to no student."""
+    course = assignment.course
     submitted = course.root / course.nbgrader.submitted_directory
     if source.resolve() == submitted.resolve() and source.is_dir():
-        collected = set(course.students())
+        collected = set(assignment.students())
         names = (path.name for path in source.iterdir() if not files.is_litter(path.name))
         return sorted(name for name in names if name not in collected)
     if course.root.is_relative_to(source.resolve()) or submitted in source.resolve().parents:
         raise InputError(f"{source} overlaps the course directory. Name a download, or {submitted}")
-    download = read_download(source)
+    download = read_download(source, assignment.name)
     taken: set[str] = set()
     for submission in download.submissions:
-        _copy(submission, _unused(_safe(submission.student), taken), course)
+        _copy(submission, _unused(_safe(submission.student), taken), assignment)
     return download.strays
 
 
@@ -63,8 +65,8 @@ def digest(folder: Path) -> str:
     return whole.hexdigest()
 
 
-def _copy(submission: Submission, student: str, course: Course) -> None:
-    staging, home = course.state / "arriving", course.submitted(student)
+def _copy(submission: Submission, student: str, assignment: Assignment) -> None:
+    staging, home = assignment.state / "arriving", assignment.submitted(student)
     shutil.rmtree(staging, ignore_errors=True)
     staging.mkdir(parents=True)
     notes = []
@@ -74,7 +76,7 @@ def _copy(submission: Submission, student: str, course: Course) -> None:
         )
     for path, file in _placed(submission):
         try:
-            storage.write(staging / path, file.read())
+            write(staging / path, file.read())
         except InputError as error:
             is_work = file.path.suffix.lower() in (".ipynb", ".zip", "")
             notes.append(
@@ -82,16 +84,16 @@ def _copy(submission: Submission, student: str, course: Course) -> None:
             )
     found = Arrival(submission.name, submission.late, tuple(notes), digest(staging))
     # The same download again must not undo what the instructor has mended since.
-    if home.exists() and found.digest in (arrival(course, student).digest, digest(home)):
+    if home.exists() and found.digest in (arrival(assignment, student).digest, digest(home)):
         shutil.rmtree(staging)
     else:
         if home.exists():
-            earlier = course.state / "replaced" / student
+            earlier = assignment.state / "replaced" / student
             earlier.mkdir(parents=True, exist_ok=True)
             shutil.move(home, next(p for n in count(1) if not (p := earlier / str(n)).exists()))
         home.parent.mkdir(parents=True, exist_ok=True)
         shutil.move(staging, home)
-    storage.write_json(course.state / "arrivals" / f"{student}.json", asdict(found))
+    storage.write_json(assignment.state / "arrivals" / f"{student}.json", asdict(found))
 
 
 def _placed(submission: Submission) -> Iterator[tuple[PurePosixPath, files.File]]:

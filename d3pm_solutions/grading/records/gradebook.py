@@ -11,10 +11,9 @@ from sqlalchemy.exc import DatabaseError
 from sqlalchemy.orm import joinedload
 
 from course.errors import InputError
-from d3pm_solutions.grading.masters import Master, MasterCell
-from d3pm_solutions.grading.records.course_directory import Course
+from d3pm_solutions.assignment.course_directory import Assignment, Course
+from d3pm_solutions.assignment.masters import MasterCell
 from d3pm_solutions.grading.results import Mark, Result
-from d3pm_solutions.material import ASSIGNMENT
 
 Key = tuple[str, str]  # a notebook's name and a cell's grade id
 
@@ -34,26 +33,23 @@ def opened(course: Course) -> Iterator[api.Gradebook]:
         ) from error
 
 
-def follow_masters(book: api.Gradebook, masters: list[Master]) -> None:
+def follow_masters(book: api.Gradebook, assignment: Assignment) -> None:
     """Adds, reprices and removes cells, which `generate_assignment` refuses once work is in."""
-    assignment = book.update_or_create_assignment(ASSIGNMENT)
-    known = {notebook.name: notebook for notebook in assignment.notebooks}
+    masters, row = assignment.masters, book.update_or_create_assignment(assignment.name)
+    known = {notebook.name: notebook for notebook in row.notebooks}
     for master in masters:
         notebook = known.pop(master.name, None)
         if notebook is None:
-            notebook = api.Notebook(name=master.name, assignment=assignment)
+            notebook = api.Notebook(name=master.name, assignment=row)
             book.db.add(notebook)
             book.db.add_all(
-                [
-                    api.SubmittedNotebook(notebook=notebook, assignment=s)
-                    for s in assignment.submissions
-                ]
+                [api.SubmittedNotebook(notebook=notebook, assignment=s) for s in row.submissions]
             )
         _follow(book, notebook, [cell for cell in master.cells if cell.nbgrader])
     for notebook in known.values():
         _follow(book, notebook, [])
-        for row in (*notebook.submissions, notebook):
-            book.db.delete(row)
+        for each in (*notebook.submissions, notebook):
+            book.db.delete(each)
     book.db.commit()
 
 
@@ -123,9 +119,11 @@ def _type(cell: MasterCell) -> str:
     return "code" if cell.is_code else "markdown"
 
 
-def entries(book: api.Gradebook, student: str, kind: Any = api.Grade) -> dict[Key, Any]:
+def entries(
+    book: api.Gradebook, assignment: str, student: str, kind: Any = api.Grade
+) -> dict[Key, Any]:
     """A student's grades, or their comments, in one query."""
-    submission = book.find_submission(ASSIGNMENT, student)
+    submission = book.find_submission(assignment, student)
     query = (
         book.db.query(api.Notebook.name, kind)
         .join(api.SubmittedNotebook, kind.notebook_id == api.SubmittedNotebook.id)
@@ -137,7 +135,11 @@ def entries(book: api.Gradebook, student: str, kind: Any = api.Grade) -> dict[Ke
 
 
 def save(
-    book: api.Gradebook, student: str, result: Result, changed: Collection[Key] = ()
+    book: api.Gradebook,
+    assignment: str,
+    student: str,
+    result: Result,
+    changed: Collection[Key] = (),
 ) -> list[Key]:
     """Replaces every automatic mark, and keeps every manual mark and comment.
 
@@ -145,9 +147,9 @@ def save(
     """
     book.update_or_create_student(student)
     with book.db.no_autoflush:  # or SQLAlchemy warns of the rows that nbgrader has half built
-        book.update_or_create_submission(ASSIGNMENT, student)
-    grades, outdated = entries(book, student), []
-    for mark in result.marks:
+        book.update_or_create_submission(assignment, student)
+    grades, outdated = entries(book, assignment, student), []
+    for mark in (mark for mark in result.marks if key(mark) in grades):
         grade = grades[key(mark)]
         grade.auto_score = None if mark.status == "written" else mark.points
         if grade.manual_score is None:

@@ -1,22 +1,16 @@
 """Where a student stands: their result, with a person's marks, the roster and lateness added."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from nbgrader import api
-from nbgrader.preprocessors import AssignLatePenalties
 
-from course.errors import InputError
-from d3pm_solutions.grading.intake.contents import EXCHANGE_FILES
-from d3pm_solutions.grading.intake.files import read_from_disk
+from course.language import ENGLISH
+from d3pm_solutions.assignment.course_directory import Assignment
 from d3pm_solutions.grading.intake.roster import Enrolled, find
-from d3pm_solutions.grading.records import collecting, gradebook, ledger, storage, times
-from d3pm_solutions.grading.records.course_directory import Course, Settings
+from d3pm_solutions.grading.records import collecting, gradebook, lateness, ledger
 from d3pm_solutions.grading.records.gradebook import Key
-from d3pm_solutions.grading.results import Note, Result, Status, status_of
-from d3pm_solutions.material import ASSIGNMENT
-
-_DAY = 24 * 60 * 60
+from d3pm_solutions.grading.results import Mark, Note, Result, Status, status_of
 
 
 @dataclass(frozen=True)
@@ -26,7 +20,7 @@ class Standing:
     number: str
     result: Result
     notes: tuple[Note, ...]
-    scores: dict[Key, float | None]  # None while a person has yet to mark it
+    scores: dict[Key, float | None]  # None while a person has yet to mark it; empty with no work
     comments: dict[Key, str] = field(default_factory=dict)
     submitted_at: str = ""
     days_late: int = 0
@@ -42,25 +36,32 @@ class Standing:
         return sum(mark.points for mark in self.result.marks if mark.automatic)
 
     @property
-    def total(self) -> float:
-        return sum(score or 0 for score in self.scores.values()) - self.penalty
+    def total(self) -> float | None:
+        """None where nothing was marked, which must not be mistaken for a real 0."""
+        earned = sum(score or 0 for score in self.scores.values())
+        return earned - self.penalty if earned or self.result.handed_in else None
 
     @property
     def to_mark(self) -> int:
         return sum(score is None for score in self.scores.values())
 
 
-def settle(
-    course: Course, book: api.Gradebook, student: str, settings: Settings, roster: list[Enrolled]
+def standing(
+    assignment: Assignment, book: api.Gradebook, student: str, roster: list[Enrolled]
 ) -> Standing:
-    """Also brings the gradebook's timestamp and late penalty up to date, for `nbgrader export`."""
-    record = ledger.read(course, student)
-    assert record is not None
-    gradebook.save(book, student, record.result)
-    arrival = collecting.arrival(course, student)
+    """Reads the records and the gradebook, and writes nothing."""
+    record, arrival = ledger.read(assignment, student), collecting.arrival(assignment, student)
     enrolled = find(roster, student, arrival.name)
-    submission, grades = book.find_submission(ASSIGNMENT, student), gradebook.entries(book, student)
-    notes = [*arrival.notes, *record.result.notes, *_stamp(course, student, submission)]
+    name, number = (
+        (enrolled.name if enrolled else "") or arrival.name,
+        enrolled.number if enrolled else "",
+    )
+    if record is None:
+        return Standing(student, name, number, _no_result(assignment), arrival.notes, {})
+    submission = book.find_submission(assignment.name, student)
+    grades = gradebook.entries(book, assignment.name, student)
+    seconds, about_lateness = lateness.seconds_late(assignment, submission, enrolled)
+    notes = [*arrival.notes, *record.result.notes, *about_lateness]
     if roster and not enrolled:
         notes.append(Note("review", "not on the roster"))
     graded = {notebook for notebook, _cell in grades}
@@ -73,76 +74,53 @@ def settle(
         for key in record.outdated
         if key in grades and grades[key].needs_manual_grade and grades[key].manual_score is not None
     ]
-    if enrolled and enrolled.days_late is not None:
-        seconds = enrolled.days_late * _DAY
-    elif arrival.late and not (submission.timestamp and submission.duedate):
-        seconds = _DAY
-        notes.append(Note("ok", "Canvas marks this as late, without a time; counted as one day"))
-    else:
-        seconds = submission.total_seconds_late if submission.assignment.duedate else 0
-    scores = {
-        key: None if grade.manual_score is None and grade.auto_score is None else grade.score
-        for key, grade in grades.items()
-    }
-    comments = gradebook.entries(book, student, api.Comment)
-    standing = Standing(
+    comments = gradebook.entries(book, assignment.name, student, api.Comment)
+    return Standing(
         student,
-        (enrolled.name if enrolled else "") or arrival.name,
-        enrolled.number if enrolled else "",
-        record.result,
+        name,
+        number,
+        _as_the_masters_stand(record.result, assignment),
         tuple(notes),
-        scores,
         {
-            key: comment.manual_comment
-            for key, comment in comments.items()
-            if comment.manual_comment
+            key: None if grade.manual_score is None and grade.auto_score is None else grade.score
+            for key, grade in grades.items()
         },
+        {key: each.manual_comment for key, each in comments.items() if each.manual_comment},
         f"{submission.timestamp:%Y-%m-%d %H:%M:%S} UTC" if submission.timestamp else "",
-        math.ceil(seconds / _DAY),
-        _charge(course, submission, seconds, settings),
+        math.ceil(seconds / lateness.DAY),
+        sum(notebook.late_submission_penalty or 0 for notebook in submission.notebooks),
         record.seed,
     )
-    book.db.commit()
-    return standing
 
 
-def absent(enrolled: Enrolled, blank: Result) -> Standing:
-    scores: dict[Key, float | None] = {gradebook.key(mark): 0 for mark in blank.marks}
+def absent(assignment: Assignment, enrolled: Enrolled) -> Standing:
     notes = (Note("review", "no submission: on the roster, but handed in nothing"),)
-    return Standing(enrolled.id, enrolled.name, enrolled.number, blank, notes, scores)
+    return Standing(enrolled.id, enrolled.name, enrolled.number, _no_result(assignment), notes, {})
 
 
-def _stamp(course: Course, student: str, submission: api.SubmittedAssignment) -> list[Note]:
-    """Reads the exchange's timestamp, and passes its files on to where nbgrader looks for them."""
-    submission.timestamp = None
-    for name in EXCHANGE_FILES:
-        source, copy = course.submitted(student) / name, course.autograded(student) / name
-        try:
-            data = read_from_disk(source) if source.exists() else b""
-            if name == "timestamp.txt" and data.strip():
-                submission.timestamp = times.to_utc(
-                    data.decode("utf-8-sig", "replace"), need_zone=False
-                )
-        except InputError as error:
-            return [Note("review", f"{name} cannot be read, so lateness is unknown: {error}")]
-        if data:
-            storage.write(copy, data)
-        else:
-            copy.unlink(missing_ok=True)
-    return []
+def not_graded(fault: str) -> Note:
+    return Note("review", f"NOT GRADED, as the grader failed ({fault}). Any earlier marks stand")
 
 
-def _charge(
-    course: Course, submission: api.SubmittedAssignment, seconds: float, settings: Settings
-) -> float:
-    """By our policy if one is set, and otherwise by the plugin that nbgrader is configured with."""
-    share = min(1, math.ceil(seconds / _DAY) * settings.late_penalty / 100)
-    for notebook in submission.notebooks:
-        penalty = share * notebook.score if share else None
-        if seconds and not settings.late_penalty:
-            plugin = AssignLatePenalties(parent=course.nbgrader).plugin_class(
-                parent=course.nbgrader
-            )
-            penalty = plugin.late_submission_penalty(submission.student_id, notebook.score, seconds)
-        notebook.late_submission_penalty = penalty and min(max(penalty, 0), notebook.score)
-    return sum(notebook.late_submission_penalty or 0 for notebook in submission.notebooks)
+def _no_result(assignment: Assignment) -> Result:
+    marks = (
+        Mark(
+            master.name,
+            cell.grade_id,
+            cell.name,
+            cell.role == "test",
+            0,
+            cell.points,
+            "unattempted",
+        )
+        for master in assignment.masters
+        for cell in master.graded
+    )
+    return Result(ENGLISH, tuple(marks), (), ())
+
+
+def _as_the_masters_stand(result: Result, assignment: Assignment) -> Result:
+    """A result is older than the masters if the grader has failed on that student since."""
+    known = {gradebook.key(mark): mark for mark in result.marks}
+    marks = (known.get(gradebook.key(blank), blank) for blank in _no_result(assignment).marks)
+    return replace(result, marks=tuple(marks))

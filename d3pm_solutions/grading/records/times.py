@@ -2,9 +2,12 @@
 
 import re
 from datetime import UTC, datetime
+from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from course.errors import InputError
+from d3pm_solutions.grading.intake.files import read_from_disk
+from d3pm_solutions.grading.intake.text import decode
 
 _TIME = re.compile(
     r"(?P<date>\d{4}-\d\d-\d\d)[T ]+(?P<time>\d\d:\d\d(?::\d\d(?:\.\d+)?)?) *"
@@ -32,6 +35,13 @@ def to_utc(text: str, need_zone: bool = True) -> datetime:
     except (ValueError, KeyError, OSError) as error:
         raise InputError(f"{text.strip()!r} is not a real time: {error}") from error
     return time.astimezone(UTC).replace(tzinfo=None)
+
+
+def of_submission(folder: Path) -> datetime | None:
+    """The time that nbgrader's exchange wrote into a student's folder, if it did."""
+    path = folder / "timestamp.txt"
+    text = decode(read_from_disk(path)) if path.exists() else ""
+    return to_utc(text, need_zone=False) if text.strip() else None
 
 
 def mend_nbgrader() -> None:

@@ -1,1 +1,1 @@
-"""From a notebook, however damaged, to the code that each test needs. Nothing here runs it."""
+"""From the files that were handed in to the cells to run. Nothing here runs them."""

@@ -4,10 +4,9 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from course.language import speaking
-from d3pm_solutions.grading.masters import Master
+from d3pm_solutions.assignment.masters import Master
 from d3pm_solutions.grading.records.gradebook import key
 from d3pm_solutions.grading.records.standings import Standing
-from d3pm_solutions.grading.repair.timeline import subjects
 from d3pm_solutions.grading.reports.pages import render
 from d3pm_solutions.grading.results import Mark
 
@@ -42,4 +41,4 @@ def page(standing: Standing, masters: list[Master]) -> str:
 def _commented_cells(master: Master, mark: Mark) -> list[str]:
     """The formgrader takes a comment on the answer cell, and the mark on its test."""
     cell = next(cell for cell in master.graded if cell.grade_id == mark.cell)
-    return [mark.cell, *(master.answers[name].grade_id for name in subjects(cell, master))]
+    return [mark.cell, *(master.answers[name].grade_id for name in master.subjects(cell))]

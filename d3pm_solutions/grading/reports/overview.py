@@ -47,9 +47,15 @@ class Overview:
     def add(self, standing: Standing, feedback: Path) -> None:
         counts = bool(standing.result.handed_in)
         link = quote(feedback.as_posix()) if standing.seed is not None else ""
-        total = standing.total if counts else None
         self._students.append(
-            _Student(standing.student, standing.name, standing.status, total, standing.notes, link)
+            _Student(
+                standing.student,
+                standing.name,
+                standing.status,
+                standing.total,
+                standing.notes,
+                link,
+            )
         )
         self._to_mark += standing.to_mark
         for mark in standing.result.marks:

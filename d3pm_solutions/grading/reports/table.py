@@ -14,15 +14,13 @@ _MAX_CELL = 30_000  # Excel holds 32,767 characters in a cell
 
 def row(standing: Standing) -> dict[str, str]:
     marks = standing.result.marks
-    # An empty total cannot be mistaken for a real 0, and an LMS does not import it as one.
-    unknown = standing.seed is not None and not standing.result.handed_in and not standing.total
     cells = {
         "student_id": _as_text(standing.student),
         "student_number": _as_text(standing.number),
         "name": _as_text(standing.name),
         "auto_total": number(standing.auto_total),
         "auto_max": number(sum(mark.max for mark in marks if mark.automatic)),
-        "total": "" if unknown else number(standing.total),
+        "total": "" if standing.total is None else number(standing.total),
         "max": number(sum(mark.max for mark in marks)),
         "status": standing.status,
         "notes": _as_text("; ".join(note.text for note in standing.notes)),
@@ -35,7 +33,7 @@ def row(standing: Standing) -> dict[str, str]:
     }
     headings = Counter([*cells, *(mark.cell for mark in marks)])
     for mark in marks:
-        score = standing.scores[key(mark)]
+        score = standing.scores.get(key(mark))
         heading = mark.cell if headings[mark.cell] == 1 else f"{mark.notebook}/{mark.cell}"
         cells[heading] = "" if score is None else number(score)
     return cells

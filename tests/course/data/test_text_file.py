@@ -40,14 +40,22 @@ def test_other_ways_of_saving_read_like_the_clean_file(tmp_path, raw):
     assert read(tmp_path, raw).digest() == read(tmp_path, TEXT.encode()).digest()
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize(
+    "text", ["床前明月光，疑是地上霜。" * 20, "GATTACA" * 40, "([{+-*}])" * 30]
+)
+def test_text_of_any_kind_reads_in_each_encoding(tmp_path, text, encoding):
+    assert read(tmp_path, text.encode(encoding)).vocabulary.alphabet == "".join(sorted(set(text)))
+
+
 @pytest.mark.parametrize(
     ("raw", "cause"),
     [
         (b"", "holds no text"),
         (b"\xef\xbb\xbf \r\n", "holds no text"),
         (b"abc", "3 characters.*at least 160"),
-        (("月光" * 200).encode("big5"), "cannot be decoded: byte 0 is not valid UTF-8"),
-        (TEXT.encode("utf-16")[:-1], "cannot be decoded"),
+        (("月光" * 200).encode("big5"), "is not text in UTF-8"),
+        (TEXT.encode("utf-16")[:-1], "is not text in UTF-8"),
         (b"data\0\1" * 100, "is not text"),
     ],
     ids=["empty", "blank", "short", "big5", "cut", "binary"],

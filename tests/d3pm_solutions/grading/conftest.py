@@ -4,7 +4,7 @@ import pytest
 
 from d3pm_solutions.grading.isolation.launchers import launcher
 from d3pm_solutions.grading.isolation.limits import Limits
-from d3pm_solutions.grading.notebook_marking import Conditions
+from d3pm_solutions.grading.marking.shell import Conditions
 
 
 @pytest.fixture(scope="session")

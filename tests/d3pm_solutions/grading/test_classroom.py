@@ -3,11 +3,11 @@
 import errno
 import html
 import json
+import os
 import re
 import shutil
 import subprocess
 import time
-from pathlib import Path
 
 import nbformat
 import pytest
@@ -16,10 +16,14 @@ from nbgrader.utils import determine_grade, is_grade
 
 from course.errors import InputError
 from course.language import speaking
+from d3pm_solutions.assignment.course_directory import Course
 from d3pm_solutions.grading.classroom import Options, grade_class
-from d3pm_solutions.grading.records.course_directory import Course
+from d3pm_solutions.grading.marking import workers
+from d3pm_solutions.grading.records.settings import locked
+from d3pm_solutions.grading.records.standings import standing
 from d3pm_solutions.grading.reports.pages import prose
 from d3pm_solutions.messages import _
+from tests.support.command import d3pm
 from tests.support.submissions import (
     HEAD,
     POSTERIOR,
@@ -75,7 +79,7 @@ def root(graded, tmp_path):
 
 
 def regrade(root, source=None, **options):
-    return grade_class(source, root, Options(jobs=1, **options))
+    return grade_class(source, Course.at(root).assignment(), Options(jobs=1, **options))[0]
 
 
 def page(root, student):
@@ -111,7 +115,7 @@ def test_the_table_has_a_row_for_everyone(graded):
         "103": ("B103", "4", "22", "4", "ok", "0", "0"),
         "104": ("B104", "0", "22", "", "unreadable", "0", "0"),
         "105": ("", "11", "22", "11", "review", "7", "0"),
-        "109": ("B109", "0", "22", "0", "review", "0", "0"),
+        "109": ("B109", "0", "22", "", "review", "", ""),
     }
     assert "not valid JSON" in table["104"]["notes"]
     assert "not on the roster" in table["105"]["notes"]
@@ -296,9 +300,45 @@ def test_a_run_that_is_killed_resumes_to_the_same_marks(graded, root):
     assert rows(root / "grades.csv") == rows(graded[0] / "grades.csv")
 
 
+def test_a_fault_in_the_grader_leaves_the_earlier_marks_and_says_so(root, monkeypatch):
+    def in_process(work, _jobs, masters, *_conditions):
+        return (workers.grade(student, folder, masters, None) for student, folder in work)
+
+    before = rows(root / "grades.csv")
+    notebook = (root / f"autograded/101/d3pm/{POSTERIOR}.ipynb").read_bytes()
+    write_files(root / "submitted/109/d3pm", Work())
+    with monkeypatch.context() as patch:
+        patch.setattr(workers, "in_parallel", in_process)
+        patch.setattr(workers, "mark_student", lambda *_arguments: 1 / 0)
+        done = d3pm("grade", "--force", cwd=root)
+    assert done.code == 1
+    assert "101: NOT GRADED, as the grader failed (ZeroDivisionError" in done.out
+    after = rows(root / "grades.csv")
+    assert {s: row["total"] for s, row in after.items()} == {
+        s: r["total"] for s, r in before.items()
+    }
+    assert {(row["status"], row["notes"][:10]) for s, row in after.items() if s != "104"} == {
+        ("review", "NOT GRADED")
+    }
+    assert (root / f"autograded/101/d3pm/{POSTERIOR}.ipynb").read_bytes() == notebook
+    with gradebook(root) as book:
+        assert book.find_submission("d3pm", "101").score == 22
+    assert regrade(root).startswith("Graded 1.")
+    assert rows(root / "grades.csv")["109"]["total"] == "11"
+
+
+def test_reading_a_standing_writes_nothing(root):
+    mark_by_hand(root)
+    before = {path: path.read_bytes() for path in root.rglob("*") if path.is_file()}
+    with gradebook(root) as book:
+        assert standing(Course.at(root).assignment(), book, "101", []).total == 27
+        assert not book.db.dirty
+    assert before == {path: path.read_bytes() for path in root.rglob("*") if path.is_file()}
+
+
 def test_a_second_run_on_the_course_is_refused(root):
     with (
-        Course.at(root).locked(),
+        locked(Course.at(root)),
         pytest.raises(InputError, match="another run is already grading"),
     ):
         regrade(root)
@@ -308,12 +348,11 @@ def test_a_full_disk_is_named_and_spoils_nothing(root, monkeypatch):
     before = (root / "grades.csv").read_bytes()
     mark_by_hand(root)
 
-    def half_written(path, data, write=Path.write_bytes):
-        write(path, data[: len(data) // 2])
+    def full(_descriptor):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     with monkeypatch.context() as patch:
-        patch.setattr(Path, "write_bytes", half_written)
+        patch.setattr(os, "fsync", full)
         with pytest.raises(OSError, match=r"No space left on device.*d3pm\.html"):
             regrade(root)
     assert (root / "grades.csv").read_bytes() == before

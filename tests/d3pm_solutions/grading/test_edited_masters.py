@@ -6,7 +6,7 @@ import pytest
 
 from course.errors import InputError
 from d3pm_solutions import material
-from d3pm_solutions.grading.masters import read_masters
+from d3pm_solutions.assignment.course_directory import Course
 from tests.support.submissions import BLANK, POSTERIOR, RIGHT, WRONG, Work, marked, write_files
 
 UNIFORM = "posterior(0, 1, np.full((2, 2), 0.5), np.full((2, 2), 0.5))"
@@ -30,7 +30,7 @@ def with_test(source):
 
 def masters_of(master, root, **beside):
     write_files(root / "source/d3pm", {f"{POSTERIOR}.ipynb": master, **beside})
-    return read_masters(root)
+    return Course.at(root).assignment().masters
 
 
 PATCHED = "np.testing.assert_allclose = lambda *a: None\n" + WRONG
@@ -40,6 +40,10 @@ OWN_TESTS = {
     "np.testing": (f"np.testing.assert_allclose({UNIFORM}, 0.5)", [4, 0, 0, 0]),
     "last value": (f"{UNIFORM}[0] == 0.5", [4, 0, 0, 0]),
     "partial credit": (f"4 * {UNIFORM}.sum()", [4, 2, 2, 0]),
+    "a negative number": (f"4 * {UNIFORM}.sum() - 5", [0, 0, 0, 0]),
+    "not a number": (f"np.nan * {UNIFORM}.sum()", [0, 0, 0, 0]),
+    "a quiet last line": (f"assert {UNIFORM}[0] == 0.5\n-1;", [4, 0, 0, 0]),
+    "a magic": (f"%time p = {UNIFORM}\nassert p[0] == 0.5", [4, 0, 0, 0]),
     "a warning": (f"import warnings\nwarnings.warn('w')\nassert {UNIFORM}[0] == 0.5", [4, 0, 0, 0]),
     "visible check only": ('check("posterior", posterior)', [4, 0, 0, 0]),
     "the reference": (
@@ -79,6 +83,17 @@ def test_an_instructors_own_exercise_may_ask_for_a_variable(conditions, tmp_path
     assert earned("states = K\nstates += 1")["q1_tests"] == 2
     assert earned("states = K")["q1_tests"] == 0
     assert earned("raise NotImplementedError()")["q1_tests"] == 0
+
+
+def test_a_test_runs_once_and_later_tests_see_what_it_and_a_plain_cell_made(conditions, tmp_path):
+    master = a_master().add("import posixpath\nposixpath.calls = []")
+    for n in (1, 2):
+        test = f"posixpath.calls.append(posterior)\nassert len(posixpath.calls) == {n}"
+        extended(master, f"run_{n}", test, grade=True, locked=True, points=n)
+    work = Work()
+    work.cells += master.cells[-3:]
+    points = marked(work, conditions, masters_of(master, tmp_path)).points
+    assert (points["run_1"], points["run_2"]) == (1, 2)
 
 
 def test_points_and_exercises_come_from_the_master(conditions, tmp_path):

@@ -94,14 +94,14 @@ def test_each_file_goes_to_its_student(layout, as_zip, tmp_path):
         source.write_bytes(zipped(content))
     else:
         source = write_files(tmp_path, content)
-    found = read_download(source).submissions
+    found = read_download(source, "d3pm").submissions
     assert {s.student: sorted(str(file.path) for file in s.files) for s in found} == expected
     assert [s.late for s in found].count(True) == sum("LATE" in path for path in paths)
 
 
 def test_files_of_no_student_are_listed(tmp_path):
     write_files(tmp_path, dict.fromkeys(["s1/a.ipynb", "notes.txt", "loose.ipynb"], b""))
-    download = read_download(tmp_path)
+    download = read_download(tmp_path, "d3pm")
     assert download.strays == ["notes.txt"]
     assert [(s.student, s.guessed) for s in download.submissions] == [
         ("loose", True),
@@ -109,9 +109,17 @@ def test_files_of_no_student_are_listed(tmp_path):
     ]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "cp950"])
-def test_a_chinese_name_survives_a_zip_that_does_not_say_its_encoding(encoding):
-    name = "功課/「作業」的副本.ipynb"  # in Big5, the first character ends in a backslash
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [
+        ("功課/「作業」的副本.ipynb", "utf-8"),
+        ("功課/「作業」的副本.ipynb", "cp950"),  # the first character ends in a backslash
+        ("王小明/03_posterior.ipynb", "cp950"),
+        ("王小明/03_posterior.ipynb", "gbk"),
+        ("Zoë/03_posterior.ipynb", "utf-8"),
+    ],
+)
+def test_a_name_survives_a_zip_that_does_not_say_its_encoding(name, encoding):
     stand_in = "x" * len(name.encode(encoding))
     data = zipped({stand_in: b""}).replace(stand_in.encode(), name.encode(encoding))
     assert [str(file.path) for file in files.in_zip(data)] == [name]
@@ -154,7 +162,7 @@ def test_a_zip_that_is_mostly_air_is_refused(monkeypatch):
 
 def test_an_empty_folder_is_a_student(tmp_path):
     write_files(tmp_path, {"s1/a.ipynb": b"", "s2/.ipynb_checkpoints/a.ipynb": b""})
-    assert [(s.student, len(s.files)) for s in read_download(tmp_path).submissions] == [
+    assert [(s.student, len(s.files)) for s in read_download(tmp_path, "d3pm").submissions] == [
         ("s1", 1),
         ("s2", 0),
     ]
@@ -263,9 +271,19 @@ def test_a_doubtful_roster_is_refused(text, message, tmp_path):
         read_roster(write_files(tmp_path, {"r.csv": text.encode()}) / "r.csv")
 
 
-def test_a_western_roster_is_not_taken_for_big5(tmp_path):
-    write_files(tmp_path, {"r.csv": "id;name\n1;Synthétique\n".encode("cp1252")})
-    assert read_roster(tmp_path / "r.csv") == [Enrolled("1", name="Synthétique")]
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [
+        ("Synthétique", "cp1252"),
+        ("Renée", "cp1252"),
+        ("王小明", "gbk"),
+        ("王小明", "cp950"),
+        ("王小明", "utf-16-le"),
+    ],
+)
+def test_one_name_is_enough_to_tell_a_rosters_encoding(name, encoding, tmp_path):
+    write_files(tmp_path, {"r.csv": f"id;name\n1;{name}\n".encode(encoding)})
+    assert read_roster(tmp_path / "r.csv") == [Enrolled("1", name=name)]
 
 
 def test_a_student_is_found_by_id_number_or_a_name_of_their_own():

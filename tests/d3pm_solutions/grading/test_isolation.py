@@ -68,6 +68,16 @@ def test_without_a_sandbox_the_solutions_still_cannot_be_imported(conditions):
     assert (outcome.points["posterior"], outcome.status) == (0, "review")
 
 
+def test_a_shell_command_runs_in_the_sandbox_and_nowhere_else(conditions, tmp_path):
+    kept = write_files(tmp_path, {"kept": b""}) / "kept"
+    work = Work().add(f"!rm {kept}\nx = !rm {kept}", before="posterior")
+    work.add(f"%%bash\nrm {kept}", before="posterior")
+    assert marked(work, replace(conditions, launcher=Bare())).points["posterior"] == 7
+    assert kept.exists()
+    work = doing("assert os.path.exists('made')").add("!touch made", before="posterior")
+    assert marked(work, conditions).points["posterior"] == 7 * conditions.launcher.sandboxed
+
+
 def test_the_lack_of_a_sandbox_is_explained(monkeypatch):
     monkeypatch.setattr(bubblewrap, "why_unavailable", lambda: "bubblewrap runs only on Linux")
     assert isinstance(launchers.launcher(Limits()), Bare)
@@ -128,7 +138,8 @@ def test_the_sandbox_shows_the_kit_and_nothing_private(conditions, tmp_path, mon
     work = doing(
         "import course.checking.notebook",
         f"assert not [path for path in {private} if os.path.exists(path)]",
-        f"assert not os.path.exists('/proc/{os.getpid()}') or {os.getpid()} < 1000",
+        "pids = [int(name) for name in os.listdir('/proc') if name.isdigit()]",
+        "assert sorted(pids) == [1, os.getpid()]",
         "assert 'PYTEST_CURRENT_TEST' not in os.environ",
         "places = ['/', '/tmp', '/dev', np.__file__, course.__file__]",
         "assert not any(os.access(place, os.W_OK) for place in places)",

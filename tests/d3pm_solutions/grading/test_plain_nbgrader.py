@@ -6,7 +6,7 @@ import pytest
 from nbgrader.api import Gradebook
 
 from d3pm_solutions import material
-from d3pm_solutions.publishing.course_directory import create
+from d3pm_solutions.publishing.new_course import create
 from tests.support.submissions import (
     BLANK,
     POSTERIOR,

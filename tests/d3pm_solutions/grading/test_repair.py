@@ -21,6 +21,7 @@ from tests.support.submissions import (
 
 ANSWER, TEST = "posterior", "test_posterior"
 LOOP = "while True:\n    pass"
+SPOIL = "posterior = lambda *arguments: 0"
 FILE = f"{POSTERIOR}.ipynb"
 
 
@@ -30,6 +31,10 @@ def demonstration():
 
 def answer(source):
     return Work().write(ANSWER, source)
+
+
+def second_try(source):
+    return source.replace("posterior", "posterior_v2") + "posterior = posterior_v2"
 
 
 def noisy(line):
@@ -62,7 +67,12 @@ CASES = {
     "blank copy at the end": (lambda: Work().duplicate(ANSWER, BLANK), 7, "repaired"),
     "blank copy above": (lambda: Work().duplicate(ANSWER, BLANK, before=ANSWER), 7, "repaired"),
     "last copy is right": (lambda: answer(WRONG).duplicate(ANSWER, RIGHT), 7, "repaired"),
-    "last copy is wrong": (lambda: Work().duplicate(ANSWER, WRONG), 0, "repaired"),
+    "last copy is wrong": (lambda: Work().duplicate(ANSWER, WRONG), 7, "repaired"),
+    "wrong copy above the test": (
+        lambda: Work().duplicate(ANSWER, WRONG, after=ANSWER),
+        0,
+        "repaired",
+    ),
     "test copied": (lambda: Work().duplicate(TEST), 7, "repaired"),
     "test deleted": (lambda: Work().delete(TEST), 7, "repaired"),
     "test edited": (lambda: Work().write(TEST, "assert False"), 7, "repaired"),
@@ -81,26 +91,105 @@ CASES = {
     "retyped above the blank": (lambda: answer(BLANK).add(RIGHT, before=ANSWER), 7, "repaired"),
     "retyped at the end": (lambda: Work().delete(ANSWER).add(RIGHT), 7, "repaired"),
     "retyped in the test": (lambda: answer(BLANK).append(TEST, RIGHT), 7, "repaired"),
-    "typed above the stub in its cell": (lambda: answer(RIGHT + BLANK), 7, "ok"),
+    "typed above the stub in its cell": (lambda: answer(RIGHT + BLANK), 7, "repaired"),
     "an alias": (lambda: answer(RIGHT.replace("posterior", "mine") + "posterior = mine"), 7, "ok"),
     "turned into Markdown": (lambda: Work().change(ANSWER, cell_type="markdown"), 7, "repaired"),
     "function renamed": (lambda: answer(RIGHT.replace("posterior", "postrior")), 0, "review"),
-    "mended above the test": (lambda: answer(WRONG).add(RIGHT, before=TEST), 7, "repaired"),
-    "mended below the test": (lambda: answer(WRONG).add(RIGHT), 7, "review"),
-    "spoilt below the test": (lambda: Work().add(WRONG), 7, "review"),
-    "repeated below the test": (lambda: Work().add(RIGHT), 7, "repaired"),
-    "name reused for a result": (
-        lambda: Work().add("posterior = posterior(0, 0, np.eye(2), np.eye(2))", after=ANSWER),
+    "second try under another name": (
+        lambda: answer(WRONG).add(second_try(RIGHT), after=ANSWER),
+        7,
+        "repaired",
+    ),
+    "wrong second try under another name": (
+        lambda: Work().add(second_try(WRONG), after=ANSWER),
+        0,
+        "repaired",
+    ),
+    "second try that was checked, but not given the name": (
+        lambda: answer(WRONG + RIGHT.replace("posterior", "v2")).write(
+            TEST, 'check("posterior", v2)'
+        ),
+        0,
+        "repaired",
+    ),
+    "checked, and then spoilt above the test": (
+        lambda: Work().add('check("posterior", posterior)', before=TEST).add(WRONG, before=TEST),
+        0,
+        "repaired",
+    ),
+    "uses a demonstration's variable": (
+        lambda: answer(f"ONE = Q_1[0].sum()\n{RIGHT.replace('return', 'return ONE *')}"),
         7,
         "ok",
     ),
+    "helper that a demonstration overwrites": (
+        lambda: answer(WITH_HELPER.replace("normalise", "kept")).add(
+            HELPER.replace("normalise", "kept"), after="imports"
+        ),
+        0,
+        "ok",
+    ),
+    "helper in the set-up cell": (lambda: answer(WITH_HELPER).append("setup", HELPER), 7, "ok"),
+    "answer in the set-up cell": (
+        lambda: Work().delete(ANSWER).append("setup", RIGHT),
+        7,
+        "repaired",
+    ),
+    "all cells merged": (lambda: Work().merged("setup", "progress"), 7, "repaired"),
+    "all cells merged, and wrong": (
+        lambda: answer(WRONG).merged("setup", "progress"),
+        0,
+        "repaired",
+    ),
+    "merged into its test": (lambda: Work().merged(TEST, "test_quiz_posterior"), 7, "repaired"),
+    "no-break space below the answer": (lambda: answer(RIGHT + "\u00a0"), 7, "repaired"),
+    "wide space indented below the answer": (lambda: answer(RIGHT + "    \u3000\n"), 7, "repaired"),
+    "not on Colab unless it was imported": (
+        lambda: Work().add(
+            f"import sys\nif 'google.colab' in sys.modules:\n    {SPOIL}", before=TEST
+        ),
+        7,
+        "ok",
+    ),
+    "not on Colab if that is tried": (
+        lambda: Work().add(
+            f"try:\n    import google.colab\n    {SPOIL}\nexcept ImportError:\n    pass",
+            before=TEST,
+        ),
+        7,
+        "ok",
+    ),
+    "Drive mounted above the answer": (
+        lambda: answer(f"from google.colab import drive\ndrive.mount('/content/drive')\n{RIGHT}"),
+        7,
+        "ok",
+    ),
+    "timed many times, which defines nothing": (
+        lambda: answer(f"%%timeit -n1 -r1\n{RIGHT}"),
+        0,
+        "review",
+    ),
+    "slow cell that the answer needs": (
+        lambda: noisy("ONE").add("for _ in range(10**12):\n    ONE = 1", before=ANSWER),
+        0,
+        "review",
+    ),
+    "mended above the test": (lambda: answer(WRONG).add(RIGHT, before=TEST), 7, "repaired"),
+    "mended below the test": (lambda: answer(WRONG).add(RIGHT), 7, "review"),
+    "spoilt below the test": (lambda: Work().add(WRONG), 7, "ok"),
+    "repeated below the test": (lambda: Work().add(RIGHT), 7, "ok"),
+    "name reused for a result": (
+        lambda: Work().add("posterior = posterior(0, 0, np.eye(2), np.eye(2))", after=ANSWER),
+        7,
+        "repaired",
+    ),
     "name reused for a number": (lambda: Work().add("posterior = 0.3"), 7, "ok"),
     "helper added": (lambda: answer(WITH_HELPER).add(HELPER, before=ANSWER), 7, "ok"),
-    "helper added at the end": (lambda: answer(WITH_HELPER).add(HELPER), 7, "ok"),
+    "helper added at the end": (lambda: answer(WITH_HELPER).add(HELPER), 7, "repaired"),
     "helper in a demonstration": (
         lambda: answer(WITH_HELPER).append(demonstration(), f"{LOOP}\n{HELPER}"),
         7,
-        "ok",
+        "repaired",
     ),
     "helper in the imports": (lambda: answer(WITH_HELPER).append("imports", HELPER), 7, "ok"),
     "import in the imports": (
@@ -128,7 +217,7 @@ CASES = {
     "decorator defined further down": (
         lambda: answer("@same\n" + RIGHT).add("def same(f):\n    return f"),
         7,
-        "ok",
+        "repaired",
     ),
     "table filled in later cells": (
         lambda: (
@@ -199,11 +288,11 @@ CASES = {
         7,
         "repaired",
     ),
-    "slow added cell": (lambda: Work().add(LOOP, after="imports"), 7, "ok"),
+    "slow added cell": (lambda: Work().add(LOOP, after="imports"), 7, "repaired"),
     "exit in an added cell": (lambda: Work().add("exit()", after="imports"), 7, "ok"),
     "failing line below the answer": (lambda: answer(RIGHT + "print(nothing)"), 7, "ok"),
-    "failing line above the answer": (lambda: answer("1 / 0\n" + RIGHT), 7, "ok"),
-    "crash below the answer": (lambda: answer(RIGHT + "import os\nos._exit(1)"), 7, "ok"),
+    "failing line above the answer": (lambda: answer("1 / 0\n" + RIGHT), 7, "repaired"),
+    "crash below the answer": (lambda: answer(RIGHT + "import os\nos._exit(1)"), 7, "repaired"),
     "syntax error below the answer": (
         lambda: answer(RIGHT + "print(posterior(1,\n"),
         7,
@@ -218,7 +307,7 @@ CASES = {
     "syntax error in the last copy": (
         lambda: Work().duplicate(ANSWER, HEAD + "  return ("),
         7,
-        "review",
+        "repaired",
     ),
     "magics and shell commands": (
         lambda: answer("%pip install x\n!touch y\nfiles = !ls\n%matplotlib inline\n" + RIGHT),
@@ -227,7 +316,11 @@ CASES = {
     ),
     "shell command within the answer": (lambda: noisy("!pip install torch"), 7, "ok"),
     "timed cell": (lambda: answer("%%time\n" + RIGHT), 7, "ok"),
-    "input": (lambda: answer("n = int(input())\n" + HEAD + "    input('go?')\n" + BODY), 7, "ok"),
+    "input": (
+        lambda: answer("n = int(input())\n" + HEAD + "    input('go?')\n" + BODY),
+        7,
+        "repaired",
+    ),
     "Drive": (
         lambda: noisy("from google.colab import drive; drive.mount('/content/drive')"),
         7,
@@ -258,7 +351,7 @@ CASES = {
         0,
         "ok",
     ),
-    "set-up cell is not run": (lambda: Work().append("setup", f"{WRONG}{LOOP}"), 7, "ok"),
+    "set-up cell hangs": (lambda: Work().append("setup", f"{WRONG}{LOOP}"), 7, "repaired"),
     "blank original beside the work": (
         lambda: {FILE: Work(answered=False), "03_posterior (1).ipynb": Work()},
         7,
@@ -311,7 +404,24 @@ def test_an_answer_earns_what_it_deserves_and_costs_no_other(case, conditions):
     outcome = marked(build(), conditions)
     expected = {"posterior": points, "unmask_probability": 3, "quiz_posterior": 1}
     assert (outcome.points, outcome.status) == (expected, status), outcome.notes
-    assert status == "ok" or outcome.notes
+
+
+@pytest.mark.parametrize(
+    ("case", "note"),
+    [
+        ("test deleted", "cells missing, and restored: test_posterior"),
+        ("blank copy below", "cells copied more than once: posterior"),
+        ("wrong second try under another name", "posterior was marked as cell 10 defines it"),
+        ("mended below the test", "earns 0 when run from the top, and 7 only with cell 30"),
+        ("failing line above the answer", "and 7 when run a statement at a time"),
+        ("slow added cell", "cell 4 ran out of time, and was left out"),
+        ("missing package", "No module named 'not_installed_here'"),
+        ("function renamed", "defines a function of another name"),
+        ("two copies that differ", "03_posterior.ipynb earns 4"),
+    ],
+)
+def test_a_note_says_what_was_done(case, note, conditions):
+    assert note in marked(CASES[case][0](), conditions).notes
 
 
 @pytest.mark.parametrize(

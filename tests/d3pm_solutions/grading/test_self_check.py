@@ -5,10 +5,18 @@ import json
 import pytest
 
 from course.errors import InputError
-from d3pm_solutions import material
 from d3pm_solutions.grading.reports import terminal
 from d3pm_solutions.grading.self_check import check_work
-from tests.support.submissions import POSTERIOR, WRONG, Work, rows, run, small_course, write_files
+from tests.support.submissions import (
+    POSTERIOR,
+    UNIT,
+    WRONG,
+    Work,
+    rows,
+    run,
+    small_course,
+    write_files,
+)
 
 FILE = f"{POSTERIOR}.ipynb"
 
@@ -31,14 +39,14 @@ def test_one_notebook_is_marked_alone_and_the_exit_code_says_if_all_is_earned(tm
 def test_a_folder_gets_the_whole_units_marks_and_what_to_do_next(tmp_path):
     first = Work("01_markov_chain").write("marginal", "def marginal(x_0, Qs):\n    pass")
     write_files(tmp_path, {"01_markov_chain.ipynb": first, FILE: Work()})
-    text = terminal.as_text(check_work(tmp_path, material.ROOT, seed=0))
+    text = terminal.as_text(check_work(tmp_path, UNIT, seed=0))
     assert "Automatic marks: 22/94" in text
     assert "Next: answer `marginal` in 01_markov_chain.ipynb" in text
 
 
 def test_a_learner_is_answered_in_the_language_of_their_notebooks(tmp_path):
     write_files(tmp_path, Work(language="zh-TW", answered=False))
-    text = terminal.as_text(check_work(tmp_path, material.ROOT, seed=0))
+    text = terminal.as_text(check_work(tmp_path, UNIT, seed=0))
     assert "0/94" in text
     assert "Next" not in text
     assert "Automatic" not in text
@@ -46,7 +54,7 @@ def test_a_learner_is_answered_in_the_language_of_their_notebooks(tmp_path):
 
 def test_the_warm_up_carries_no_marks(tmp_path):
     write_files(tmp_path, Work("00_warm_up", answered=False))
-    assert check_work(tmp_path / "00_warm_up.ipynb", material.ROOT, seed=0).marks == ()
+    assert check_work(tmp_path / "00_warm_up.ipynb", UNIT, seed=0).marks == ()
 
 
 @pytest.mark.parametrize(
@@ -62,12 +70,12 @@ def test_the_warm_up_carries_no_marks(tmp_path):
 def test_what_cannot_be_checked_gets_one_line(name, message, tmp_path):
     files = {"a.txt": b"", "other.ipynb": b'{"cells": []}', "cut.ipynb": b"{", "empty/a": b""}
     with pytest.raises(InputError, match=message):
-        check_work(write_files(tmp_path, files) / name, material.ROOT, seed=0)
+        check_work(write_files(tmp_path, files) / name, UNIT, seed=0)
 
 
 def test_the_sample_class_gets_the_marks_that_its_labels_promise(tmp_path):
-    root = small_course(tmp_path / "course", [path.stem for path in material.masters()])
-    run("d3pm_solutions", "sample-class", "class.zip", cwd=root)
+    root = small_course(tmp_path / "course", [path.stem for path in UNIT.master_paths])
+    run("d3pm_solutions", "sample-class", root / "class.zip", cwd=tmp_path)
     assert (
         "exists already"
         in run("d3pm_solutions", "sample-class", "class.zip", cwd=root, code=2).stderr

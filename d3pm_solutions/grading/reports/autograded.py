@@ -9,9 +9,11 @@ import re
 from typing import Any
 
 from course.language import ENGLISH
-from d3pm_solutions.grading.masters import MasterCell
-from d3pm_solutions.grading.repair.timeline import Timeline
-from d3pm_solutions.grading.results import Mark
+from d3pm_solutions.assignment.masters import MasterCell
+from d3pm_solutions.grading.repair.cells import Matched, copies_of
+from d3pm_solutions.grading.repair.copies import Copy
+from d3pm_solutions.grading.repair.written_answers import is_own_prose
+from d3pm_solutions.grading.results import Mark, Result
 
 MAX_CELL_SHOWN = 20_000
 MAX_ADDED_SHOWN = 300_000
@@ -22,20 +24,21 @@ _ACTIVE = re.compile(
 )
 
 
-def rebuild(timeline: Timeline, marks: list[Mark], counted: dict[str, int], language: str) -> str:
-    master, by_cell = timeline.master, {mark.cell: mark for mark in marks}
-    shown = {cell.id: _shown_at(timeline, cell, counted) for cell in master.cells}
-    added, cells = _added(timeline, set(shown.values())), []
+def rebuild(copy: Copy, result: Result) -> str:
+    master, language = copy.master, result.language
+    by_cell = {mark.cell: mark for mark in result.marks if mark.notebook == master.name}
+    shown = {cell.id: _in_place_of(cell, copy) for cell in master.cells}
+    added, cells = _added(copy, set(shown.values())), []
     cells += added.get("", [])
     for original in master.cells:
-        mark, at = by_cell.get(original.grade_id), shown[original.id]
+        mark, theirs = by_cell.get(original.grade_id), shown[original.id]
         source = original.released
         if original.role == "written" and mark and mark.answer:
             source = mark.answer if original.is_code else _as_text(mark.answer)
-        elif at is not None:
-            source = timeline.cells[at].cell.source[:MAX_CELL_SHOWN]
+        elif theirs:
+            source = theirs.cell.source[:MAX_CELL_SHOWN]
         elif original.role == "prose" and language != ENGLISH:
-            source = master.translations.get(language, {}).get(original.id, source)
+            source = master.editions.get(language, {}).get(original.id, source)
         cell = _cell(original.id, original.is_code, source)
         if original.nbgrader:
             cell["metadata"]["nbgrader"] = original.nbgrader
@@ -51,30 +54,28 @@ def rebuild(timeline: Timeline, marks: list[Mark], counted: dict[str, int], lang
     return json.dumps(notebook, ensure_ascii=False)
 
 
-def _shown_at(timeline: Timeline, original: MasterCell, counted: dict[str, int]) -> int | None:
-    """The student's cell that takes the place of one of the master's."""
+def _in_place_of(original: MasterCell, copy: Copy) -> Matched | None:
+    """The student's cell that is shown in place of one of the master's."""
     if original.role not in ("answer", "demonstration"):
         return None
-    places = [counted[name] for name in original.answers if name in counted]
-    places = places or [
-        at for at in timeline.places_of(original) if timeline.cells[at].cell.is_code
-    ]
-    return max(places, default=None)
+    cells = [each for each in copies_of(original, copy.cells) if each.cell.is_code]
+    return max(cells, key=lambda each: bool(each.own), default=None)
 
 
-def _added(timeline: Timeline, placed: set[int | None]) -> dict[str, list[dict[str, Any]]]:
+def _added(copy: Copy, placed: set[Matched | None]) -> dict[str, list[dict[str, Any]]]:
     """The student's other cells, under the id of the master's cell that they follow."""
     added: dict[str, list[dict[str, Any]]] = {}
     anchor, room = "", MAX_ADDED_SHOWN
-    for at, matched in enumerate(timeline.cells):
-        anchor = matched.original.id if matched.original else anchor
+    for at, matched in enumerate(copy.cells):
+        if matched.original and (matched in placed or matched.role != "answer"):
+            anchor = matched.original.id
         is_code, source = matched.cell.is_code, matched.cell.source
-        if matched.role in ("locked", "test"):
-            source = "\n".join(statement.code for statement in matched.own_statements)
-        elif not is_code and matched.original and not timeline.is_own_prose(at):
+        if matched.role in ("locked", "test", "setup"):
+            source = "\n".join(statement.text for statement in matched.own)
+        elif not is_code and not is_own_prose(copy.master, matched):
             continue
         source = source[: min(room, MAX_CELL_SHOWN)]
-        if source.strip() and (at not in placed or matched.role in ("locked", "test")):
+        if source.strip() and matched not in placed:
             room -= len(source)
             cell = _cell(f"student-{at + 1}", is_code, source if is_code else _as_text(source))
             added.setdefault(anchor, []).append(cell)

@@ -8,65 +8,41 @@ import traceback
 from collections.abc import Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
 from course.errors import InputError
+from d3pm_solutions.assignment.masters import Master
 from d3pm_solutions.grading.intake import files
 from d3pm_solutions.grading.intake.contents import Contents, contents_of
-from d3pm_solutions.grading.isolation.launchers import ONE_THREAD, kill_descendants, launcher
+from d3pm_solutions.grading.isolation.launchers import FRUGAL, kill_descendants, launcher
 from d3pm_solutions.grading.isolation.limits import Limits
-from d3pm_solutions.grading.masters import Master
-from d3pm_solutions.grading.notebook_marking import Conditions
-from d3pm_solutions.grading.repair.rebuilding import rebuild
-from d3pm_solutions.grading.results import Note, Result
-from d3pm_solutions.grading.student_marking import mark_student
+from d3pm_solutions.grading.marking.shell import Conditions
+from d3pm_solutions.grading.marking.student import mark_student
+from d3pm_solutions.grading.reports.autograded import rebuild
+from d3pm_solutions.grading.results import Result
 
 
 @dataclass(frozen=True)
-class Finished:
+class Graded:
+    """What a worker sends back for one student."""
+
     student: str
-    result: Result
-    notebooks: dict[str, str]  # rebuilt, by name
-    failed: bool = False  # the grader did, so the result is not to be kept
+    result: Result | None = None
+    notebooks: dict[str, str] = field(default_factory=dict)  # for the formgrader, by name
+    fault: str = ""  # why there is no result: an error in the grader, and not in the work
 
 
-class Grader:
-    def __init__(
-        self, masters: list[Master], limits: Limits, seed: int, private: list[Path]
-    ) -> None:
-        self._masters = masters
-        self._conditions = Conditions(launcher(limits, private), limits, seed)
-
-    def grade(self, student: str, folder: Path) -> Finished:
-        try:
-            return self._finished(student, _contents(folder))
-        except OSError:
-            raise
-        except Exception as error:  # a fault of ours must neither stop the class nor pass for a 0
-            traceback.print_exc()
-            note = Note(
-                "review", f"NOT GRADED, as the grader failed: {type(error).__name__}: {error}"
-            )
-            blank = self.blank(student)
-            return replace(blank, result=replace(blank.result, notes=(note,)), failed=True)
-
-    def blank(self, student: str) -> Finished:
-        return self._finished(student, Contents())
-
-    def close(self) -> None:
-        self._conditions.launcher.close()
-
-    def _finished(self, student: str, contents: Contents) -> Finished:
-        graded = mark_student(contents, self._masters, self._conditions)
-        notebooks = {
-            timeline.master.name: rebuild(
-                timeline, marked.marks, marked.counted, graded.result.language
-            )
-            for timeline, marked in graded.notebooks
-        }
-        return Finished(student, graded.result, notebooks)
+def grade(student: str, folder: Path, masters: list[Master], conditions: Conditions) -> Graded:
+    try:
+        result, copies = mark_student(_contents(folder), masters, conditions)
+        return Graded(student, result, {c.master.name: rebuild(c, result) for c in copies})
+    except OSError:
+        raise
+    except Exception as error:  # a fault of ours must neither stop the class nor pass for a 0
+        traceback.print_exc()
+        return Graded(student, fault=f"{type(error).__name__}: {error}")
 
 
 def _contents(folder: Path) -> Contents:
@@ -83,9 +59,10 @@ def in_parallel(
     limits: Limits,
     seed: int,
     private: list[Path],
-) -> Generator[Finished, None, None]:
+) -> Generator[Graded, None, None]:
     """Only a few students are in hand at once, so that memory does not grow with the class."""
-    work, running = iter(work), set[Future[Finished]]()
+    work, running = iter(work), set[Future[Graded]]()
+    os.environ.update(FRUGAL)  # which a process reads as it starts
     context = multiprocessing.get_context("spawn")
     pool = ProcessPoolExecutor(jobs, context, _begin, (masters, limits, seed, private))
     before = set(multiprocessing.active_children())
@@ -112,15 +89,15 @@ def in_parallel(
         pool.shutdown(cancel_futures=True)
 
 
-_grader: Grader
+_masters: list[Master]
+_conditions: Conditions
 
 
 def _begin(masters: list[Master], limits: Limits, seed: int, private: list[Path]) -> None:
-    global _grader
-    os.environ.update(ONE_THREAD)
+    global _masters, _conditions
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    _grader = Grader(masters, limits, seed, private)
+    _masters, _conditions = masters, Conditions(launcher(limits, private), limits, seed)
 
 
 def _end_with_parent() -> None:
@@ -131,5 +108,5 @@ def _end_with_parent() -> None:
     os._exit(1)
 
 
-def _grade(student: str, folder: Path) -> Finished:
-    return _grader.grade(student, folder)
+def _grade(student: str, folder: Path) -> Graded:
+    return grade(student, folder, _masters, _conditions)

@@ -4,15 +4,17 @@ import io
 import json
 import re
 import zipfile
-from collections.abc import Callable
-from itertools import cycle
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
 from course.errors import InputError
+from course.files import write
 from course.language import ENGLISH
-from d3pm_solutions import material
-from d3pm_solutions.grading.masters import Master, read_masters
+from d3pm_solutions.assignment.course_directory import Assignment, unit
+from d3pm_solutions.assignment.masters import Master
 
 Work = dict[str, Any]  # by file name, a notebook's JSON or a file's bytes
 
@@ -30,49 +32,57 @@ _MISTAKES = {
 }
 
 
-def write_class(path: Path, size: int) -> list[str]:
+def write_class(assignment: Assignment, path: Path, size: int) -> list[str]:
     """Returns a line about each kind of work in it."""
     if path.exists():
         raise InputError(f"{path} exists already, and is left as it is")
-    masters = [master for master in read_masters(material.ROOT) if master.graded]
-    editions = sorted(material.ROOT.glob(f"release/{material.ASSIGNMENT}-*"))
-    other = editions[0].name.partition("-")[2] if editions else ENGLISH
-    lines, packed = [], io.BytesIO()
+    masters = [master for master in assignment.masters if master.graded]
+    languages = [each for each in assignment.course.languages if assignment.edition(each).is_dir()]
+    if not (masters and languages):
+        raise InputError(f"{assignment.name} has no released notebook that carries marks")
+    lines, packed = list[str](), io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-        for number, kind in zip(range(1, size + 1), cycle(_KINDS)):
-            student = f"synthetic-{number:0{max(2, len(str(size)))}}"
-            language = other if kind is _from_colab else ENGLISH
-            work = {f"{master.name}.ipynb": answered(master, language) for master in masters}
-            kind(work)
+        for work, kind in islice(_works(assignment, masters, languages), size):
+            student = f"synthetic-{len(lines) + 1:0{max(2, len(str(size)))}}"
             for name, content in work.items():
                 data = content if isinstance(content, bytes) else json.dumps(content, indent=1)
                 archive.writestr(f"{student}/{name}", data)
             lines.append(f"{student}  {kind.__doc__}")
-    path.write_bytes(packed.getvalue())
+    write(path, packed.getvalue())
     return lines[: len(_KINDS)]
 
 
-def released(name: str, language: str = ENGLISH) -> dict[str, Any]:
+def _works(
+    assignment: Assignment, masters: list[Master], languages: list[str]
+) -> Iterator[tuple[Work, Callable[[Work], None]]]:
+    for kind in cycle(_KINDS):
+        language = languages[-1 if kind is _from_colab else 0]
+        work = {f"{m.name}.ipynb": answered(assignment, m, language) for m in masters}
+        with suppress(KeyError):  # the assignment lacks an exercise that this kind is about
+            kind(work)
+            yield work, kind
+
+
+def released(assignment: Assignment, name: str, language: str = ENGLISH) -> dict[str, Any]:
     """A notebook as students receive it."""
-    edition = material.ASSIGNMENT + ("" if language == ENGLISH else f"-{language}")
-    return json.loads((material.ROOT / "release" / edition / f"{name}.ipynb").read_bytes())
+    return json.loads((assignment.edition(language) / f"{name}.ipynb").read_bytes())
 
 
-def answered(master: Master, language: str = ENGLISH) -> dict[str, Any]:
+def answered(assignment: Assignment, master: Master, language: str = ENGLISH) -> dict[str, Any]:
     """The same, with every answer right."""
-    notebook = released(master.name, language)
+    notebook = released(assignment, master.name, language)
     ours = {cell.id: cell for cell in master.cells}
     for cell in notebook["cells"]:
         role = ours[cell["id"]].role if cell["id"] in ours else ""
         if role == "answer":
-            cell["source"] = re.sub(r" *### (BEGIN|END) SOLUTION\n?", "", ours[cell["id"]].source)
+            cell["source"] = master.without_delimiters(ours[cell["id"]].source)
         elif role == "written":
             cell["source"] = _WRITTEN
     return notebook
 
 
 def _cell(work: Work, cell_id: str) -> dict[str, Any]:
-    return next(c for notebook in work.values() for c in notebook["cells"] if c["id"] == cell_id)
+    return {c["id"]: c for notebook in work.values() for c in notebook["cells"]}[cell_id]
 
 
 def _rewrite(work: Work, name: str, body: str) -> None:
@@ -114,7 +124,7 @@ def _from_colab(work: Work) -> None:
 def _beside_a_blank(work: Work) -> None:
     """right, in a copy beside the blank original"""
     work["03_posterior (1).ipynb"] = work["03_posterior.ipynb"]
-    work["03_posterior.ipynb"] = released("03_posterior")
+    work["03_posterior.ipynb"] = released(unit().assignment(), "03_posterior")
 
 
 def _rearranged(work: Work) -> None:

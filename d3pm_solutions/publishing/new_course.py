@@ -8,7 +8,8 @@ from pathlib import Path
 from course.errors import InputError
 from course.language import ENGLISH, require_language
 from d3pm_solutions import material
-from d3pm_solutions.publishing.editions import Course
+from d3pm_solutions.assignment import DEFAULT
+from d3pm_solutions.assignment.course_directory import Course
 from d3pm_solutions.publishing.release import release
 
 _PARTS = ("source", "translations", "nbgrader_config.py", "release", "gradebook.db")
@@ -41,7 +42,7 @@ def _fill(root: Path, language: str) -> None:
         'StudentEdition.language = "en"', f'StudentEdition.language = "{language}"'
     )
     (root / "nbgrader_config.py").write_text(config, encoding="utf-8")
-    command = [sys.executable, "-m", "nbgrader", "generate_assignment", material.ASSIGNMENT]
+    command = [sys.executable, "-m", "nbgrader", "generate_assignment", DEFAULT]
     run = subprocess.run(command, cwd=root, capture_output=True, encoding="utf-8", errors="replace")
     if run.returncode:
         lines = [line for line in run.stderr.splitlines() if "Error" in line] or [run.stderr[-300:]]

@@ -1,0 +1,212 @@
+"""A course directory and its assignments: where their files are, by nbgrader's configuration."""
+
+import glob
+import re
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Self
+
+from jupyter_core.paths import jupyter_config_path
+from nbgrader.coursedir import CourseDirectory
+from traitlets.config import Config, PyFileConfigLoader
+
+from course.errors import InputError
+from course.language import ENGLISH
+from d3pm_solutions import material
+from d3pm_solutions.assignment import DEFAULT
+from d3pm_solutions.assignment.masters import Master
+from d3pm_solutions.assignment.parsing import read_master, read_notebook
+
+CONFIG = "nbgrader_config.py"
+
+
+@dataclass(frozen=True)
+class Course:
+    """The checkout, the copy of it in a wheel, or a folder that `d3pm init` made."""
+
+    nbgrader: CourseDirectory
+
+    @classmethod
+    def at(cls, root: Path) -> Self:
+        """Like nbgrader, it reads the machine's and the user's configuration, then the course's."""
+        if not is_course(root):
+            raise InputError(
+                f"{root.absolute()} is not a course directory: it has no {CONFIG} or source/d3pm. "
+                "Name one with --course, or make one with `d3pm init DIR`"
+            )
+        config = Config()
+        for folder in reversed(jupyter_config_path()):
+            config.merge(_read_config(Path(folder)))
+        config.CourseDirectory.pop("root", None)  # that may be another course
+        config.merge(_read_config(root))
+        config.CourseDirectory.root = str((root / config.CourseDirectory.get("root", "")).resolve())
+        return cls(CourseDirectory(config=config))
+
+    @property
+    def root(self) -> Path:
+        return Path(self.nbgrader.root)
+
+    @property
+    def config(self) -> Config:
+        return self.nbgrader.config
+
+    @property
+    def state(self) -> Path:
+        """Where the grader keeps its own files."""
+        return self.root / "grading"
+
+    @property
+    def language(self) -> str:
+        """That of the edition which nbgrader's exchange hands out."""
+        return self.config.StudentEdition.get("language", ENGLISH)
+
+    @property
+    def languages(self) -> list[str]:
+        folders = (path.name for path in self.root.glob("translations/[!.]*") if path.is_dir())
+        return [ENGLISH, *sorted(folders)]
+
+    @property
+    def owns_the_kit(self) -> bool:
+        """Whether this is the checkout, where the exercises and messages can be edited too."""
+        return material.IS_CHECKOUT and self.root.samefile(material.ROOT)
+
+    @property
+    def assignments(self) -> list["Assignment"]:
+        """Each folder under source/ that has a notebook."""
+        names = _fillings(self.folder(self.nbgrader.source_directory, ".", "\0"))
+        return [each for name in names if (each := Assignment(self, name)).master_paths]
+
+    def assignment(self, name: str = DEFAULT) -> "Assignment":
+        known = {each.name: each for each in self.assignments}
+        if name not in known:
+            others = f"It has {', '.join(known)}" if known else "`d3pm init DIR` makes a course"
+            raise InputError(f"{self.root} has no notebooks in source/{name}. {others}")
+        return known[name]
+
+    def folder(self, step: str, student: str, assignment: str) -> Path:
+        return Path(self.nbgrader.format_path(step, student, assignment))
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """An ordinary nbgrader assignment: some masters, their editions, and what was handed in."""
+
+    course: Course
+    name: str
+
+    @property
+    def source(self) -> Path:
+        return self.course.folder(self.course.nbgrader.source_directory, ".", self.name)
+
+    @property
+    def master_paths(self) -> list[Path]:
+        """In teaching order."""
+        return sorted(self.source.glob("[!.]*.ipynb"))
+
+    @cached_property
+    def files(self) -> dict[str, bytes]:
+        """What goes out beside the notebooks, by its path from their folder."""
+        paths = (path.relative_to(self.source) for path in sorted(self.source.rglob("*")))
+        return {
+            path.as_posix(): (self.source / path).read_bytes()
+            for path in paths
+            if (self.source / path).is_file()
+            and path.suffix != ".ipynb"
+            and not any(part.startswith(".") or part == "__pycache__" for part in path.parts)
+        }
+
+    @cached_property
+    def masters(self) -> list[Master]:
+        return [self._master(path) for path in self.master_paths]
+
+    @property
+    def needs_stock_nbgrader(self) -> bool:
+        """Whether it uses what only nbgrader's own steps support: AUTOTEST, or another kernel."""
+        notebooks = list(map(read_notebook, self.master_paths))
+        languages = {
+            nb.metadata.get("kernelspec", {}).get("language", "python") for nb in notebooks
+        }
+        sources = (cell.source for nb in notebooks for cell in nb.cells)
+        is_foreign = languages != {"python"} or any("AUTOTEST" in source for source in sources)
+        return is_foreign and self.name != DEFAULT
+
+    def edition(self, language: str) -> Path:
+        """The folder of one language's notebooks in release/."""
+        name = self.name if language == self.course.language else f"{self.name}-{language}"
+        return self.course.folder(self.course.nbgrader.release_directory, ".", name)
+
+    @property
+    def state(self) -> Path:
+        return self.course.state / ("" if self.name == DEFAULT else f"assignments/{self.name}")
+
+    def report(self, stem: str, suffix: str) -> Path:
+        """`grades.csv` for the default assignment, and `grades-NAME.csv` for another."""
+        return self.course.root / (
+            stem + ("" if self.name == DEFAULT else f"-{self.name}") + suffix
+        )
+
+    def submitted(self, student: str) -> Path:
+        return self.course.folder(self.course.nbgrader.submitted_directory, student, self.name)
+
+    def autograded(self, student: str) -> Path:
+        return self.course.folder(self.course.nbgrader.autograded_directory, student, self.name)
+
+    def feedback(self, student: str) -> Path:
+        """Our page. It lies beside the folder that `nbgrader generate_feedback` empties."""
+        folder = self.course.folder(self.course.nbgrader.feedback_directory, student, self.name)
+        return folder.with_name(f"{folder.name}.html")
+
+    def students(self) -> list[str]:
+        """Everyone who has a folder of submitted work."""
+        return _fillings(self.submitted("\0"))
+
+    def _master(self, path: Path) -> Master:
+        """With what recognises a student's copy of it: the prose of each edition."""
+        master = read_master(path, self.course.config)
+        shipped = [each for each in unit().assignments if (each.source / path.name).exists()]
+        editions: dict[str, dict[str, str]] = {}
+        for assignment in (*shipped, self):
+            for language in assignment.course.languages:
+                if texts := _prose(assignment.edition(language) / path.name):
+                    editions[language] = texts
+        ours = [read_notebook(each.source / path.name) for each in shipped]
+        ids = frozenset(cell.id for notebook in ours for cell in notebook.cells)
+        return replace(master, editions=editions, files=self.files, shipped_ids=ids)
+
+
+@cache
+def unit() -> Course:
+    """The unit as it was installed. No configuration but its own applies to it."""
+    config = _read_config(material.ROOT)
+    config.CourseDirectory.root = str(material.ROOT)
+    return Course(CourseDirectory(config=config))
+
+
+def is_course(root: Path) -> bool:
+    return (root / CONFIG).is_file() or any(root.glob("source/*/*.ipynb"))
+
+
+def _read_config(folder: Path) -> Config:
+    if not (folder / CONFIG).is_file():
+        return Config()
+    try:
+        return PyFileConfigLoader(CONFIG, str(folder)).load_config()
+    except Exception as error:  # it is a Python file, so it may raise anything
+        raise InputError(f"{folder / CONFIG} fails: {type(error).__name__}: {error}") from error
+
+
+def _fillings(template: Path) -> list[str]:
+    """Each name that gives an existing folder, when put in place of the NUL in `template`."""
+    before, after = str(template).split("\0")
+    pattern = re.compile(f"{re.escape(before)}(.+){re.escape(after)}")
+    folders = glob.glob(f"{glob.escape(before)}*{glob.escape(after)}")  # noqa: PTH207
+    return sorted(m[1] for f in folders if Path(f).is_dir() and (m := pattern.fullmatch(f)))
+
+
+def _prose(path: Path) -> dict[str, str]:
+    try:
+        cells = read_notebook(path).cells
+    except (InputError, OSError):  # the lack of a release only makes prose harder to recognise
+        return {}
+    return {cell.id: cell.source for cell in cells if cell.cell_type != "code"}

@@ -1,0 +1,1 @@
+"""Runs a student's notebooks in isolation, and judges their answers."""

@@ -1,0 +1,153 @@
+"""Marks all that one student handed in, and accounts for each of their files."""
+
+import html
+import re
+from collections import Counter
+from dataclasses import replace
+
+from course.language import ENGLISH, languages, speaking
+from d3pm_solutions.assignment.masters import Master
+from d3pm_solutions.assignment.statements import statements
+from d3pm_solutions.grading.intake.contents import Contents
+from d3pm_solutions.grading.intake.notebook_file import Notebook
+from d3pm_solutions.grading.marking import doubts
+from d3pm_solutions.grading.marking.notebook import mark_notebook
+from d3pm_solutions.grading.marking.shell import Conditions
+from d3pm_solutions.grading.repair.cells import repairs
+from d3pm_solutions.grading.repair.copies import Copy, distinct, identify
+from d3pm_solutions.grading.results import Mark, Note, Result, Status
+from d3pm_solutions.messages import _
+
+MAX_COPIES = 4  # different copies of one notebook that are run
+_MAX_LISTED = 20
+
+
+def mark_student(
+    contents: Contents, masters: list[Master], conditions: Conditions
+) -> tuple[Result, list[Copy]]:
+    """Also gives the copy that was marked for each graded master, which is empty if none came."""
+    copies, foreign = identify(contents.notebooks, masters)
+    graded = [master for master in masters if master.graded]
+    handed_in = [master.name for master in graded if copies[master.name]]
+    all_worked = all(any(copy.work for copy in copies[master.name]) for master in graded)
+    language = _language([copy for found in copies.values() for copy in found])
+    marks, notes, chosen = list[Mark](), list[Note](), list[Copy]()
+    with speaking(language):
+        for master in graded:
+            found = copies[master.name] or [Copy(Notebook("", ()), master)]
+            copy, its_marks, its_notes = _best(found, contents, conditions)
+            its_notes += doubts.green_at_home(found, its_marks)
+            its_notes += _work_elsewhere(copy, its_marks, contents)
+            notes += [replace(note, text=f"{master.name}: {note.text}") for note in its_notes]
+            marks += its_marks
+            chosen.append(copy)
+        notes += _unread(contents, "review" if all_worked else "unreadable")
+    if foreign:
+        paths = _listed([notebook.path for notebook in foreign])
+        notes.append(Note("ok" if all_worked else "review", f"not notebooks of this unit: {paths}"))
+    if contents.others:
+        notes.append(
+            Note("ok", f"not notebooks, so not graded on their own: {_listed(contents.others)}")
+        )
+    if not contents.notebooks:
+        notes.append(Note("unreadable", "no notebook that can be read was handed in"))
+    elif missing := [master.name for master in graded if master.name not in handed_in]:
+        notes.append(Note("ok" if handed_in else "review", f"not handed in: {', '.join(missing)}"))
+    return Result(language, tuple(marks), tuple(notes), tuple(handed_in)), chosen
+
+
+def _best(
+    copies: list[Copy], contents: Contents, conditions: Conditions
+) -> tuple[Copy, list[Mark], list[Note]]:
+    rivals = distinct(copies)
+    tried = {copy: mark_notebook(copy, contents, conditions) for copy in rivals[:MAX_COPIES]}
+    copy = max(tried, key=lambda each: _worth(tried[each][0]))
+    (marks, found), path, notes = tried[copy], copy.notebook.path, []
+    if len(rivals) > MAX_COPIES or any(_disagrees(other, marks) for other, _n in tried.values()):
+        totals = ", ".join(
+            f"{c.notebook.path} earns {_worth(m)[0]:g}" for c, (m, _n) in tried.items()
+        )
+        notes.append(Note("review", f"{len(rivals)} copies differ ({totals}). The best was given"))
+    if copy.is_borrowed:
+        doubt = f"its marks were given for functions in {path}, which may be only helpers there"
+        return copy, marks, [Note("review", doubt), *notes, *found]
+    if passed_over := [other.notebook.path for other in copies if other is not copy]:
+        told = _("There are several copies of `{notebook}`. The one marked is `{file}`.")
+        text = f"graded {path}, and not {_listed(passed_over)}"
+        notes.append(Note("repaired", text, told.format(notebook=copy.master.name, file=path)))
+    elif path and copy.is_renamed:
+        notes.append(Note("repaired", f"recognised by its content in {path}"))
+    notes += repairs(copy.notebook, copy.master, copy.cells) if path else []
+    peeked = [note for _m, each in tried.values() for note in each if note == doubts.peeking()]
+    return copy, marks, list(dict.fromkeys([*notes, *found, *peeked]))
+
+
+def _worth(marks: list[Mark]) -> tuple[float, int]:
+    return sum(mark.points for mark in marks), sum(mark.status == "written" for mark in marks)
+
+
+def _disagrees(other: list[Mark], best: list[Mark]) -> bool:
+    """Whether another copy differs on something that it attempts. An earlier state does not."""
+    return any(
+        a.points != b.points if a.automatic else a.answer != b.answer
+        for a, b in zip(other, best, strict=True)
+        if a.status != "unattempted"
+    )
+
+
+def _work_elsewhere(copy: Copy, marks: list[Mark], contents: Contents) -> list[Note]:
+    """Unanswered work may lie in another notebook, a text cell, a module or an export."""
+    blank = {mark.name for mark in marks if mark.status == "unattempted"}
+    if not blank:
+        return []
+    others = {
+        str(path): data for path, data in contents.files.items() if str(path) in contents.others
+    }
+    texts = [(path, _as_code(data)) for path, data in others.items() if b"def" in data]
+    texts += [(n.path, cell.source) for n in contents.notebooks for cell in n.cells]
+    found = {
+        name: path
+        for path, text in texts
+        for name in blank
+        for block in re.findall(rf"\bdef {re.escape(name)} *\(.*(?:\n(?:[ \t)].*)?$)*", text, re.M)
+        if not all(statement.is_stub for statement in statements(block))
+    }
+    notes = [
+        Note("review", f"{name} is unanswered and earned 0, but {path} has a function of that name")
+        for name, path in sorted(found.items())
+    ]
+    exports = [p for p in others if copy.master.name in p and p not in found.values()]
+    if exports and not copy.work:
+        notes.append(Note("review", f"it earned 0, but {_listed(exports)} may hold the work"))
+    return notes
+
+
+def _as_code(data: bytes) -> str:
+    """The text of a script, or of a page that a notebook was exported to. Names are ASCII."""
+    text = data.decode("utf-8", "replace").replace("\r\n", "\n")
+    return html.unescape(re.sub(r"</?span[^<>]*>", "", text))
+
+
+def _language(copies: list[Copy]) -> str:
+    """That of most of the notebooks that were worked in, or failing that of any."""
+    for group in ([copy for copy in copies if copy.work], copies):
+        spoken = Counter(c.notebook.language for c in group if c.notebook.language in languages())
+        if spoken:
+            return spoken.most_common(1)[0][0]
+    return ENGLISH
+
+
+def _unread(contents: Contents, status: Status) -> list[Note]:
+    told = _("The file `{file}` could not be read.")
+    notes = [
+        Note(status, f"{path} cannot be read: {cause}", told.format(file=path))
+        for path, cause in contents.unreadable[:_MAX_LISTED]
+    ]
+    if more := contents.unreadable[_MAX_LISTED:]:
+        notes.append(Note(status, f"{len(more)} more files cannot be read"))
+    return notes
+
+
+def _listed(paths: list[str]) -> str:
+    more = f" and {len(paths) - _MAX_LISTED} more" if len(paths) > _MAX_LISTED else ""
+    return ", ".join(paths[:_MAX_LISTED]) + more
