@@ -3,7 +3,8 @@
 from d3pm_solutions import grading, publishing
 
 c = get_config()  # noqa: F821
-c.CourseDirectory.course_id = "d3pm"
+# A hub's own id for the course is kept. To set one here, write it in place of the call.
+c.CourseDirectory.course_id = grading.course_id("d3pm")
 
 # The language of release/d3pm, which nbgrader's exchange hands out.
 c.StudentEdition.language = "en"
@@ -14,6 +15,6 @@ c.StudentEdition.repository_url = ""
 
 publishing.configure(c)
 
-# `nbgrader autograde` and the formgrader grade the assignment d3pm as `d3pm grade` does. Without
-# this line they use nbgrader's stock preprocessors, with no repairs and no sandbox.
+# `nbgrader autograde` and the formgrader grade as `d3pm grade` does. Without this line
+# they use nbgrader's stock preprocessors, with no repairs and no sandbox.
 grading.configure(c)

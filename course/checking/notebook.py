@@ -26,6 +26,7 @@ _STANDINGS = {
 }
 
 _latest: dict[str, tuple[Callable[..., Any], Verdict]] = {}
+_edited_marks: dict[str, dict[str, float]] = {}
 _hints_shown: Counter[str] = Counter()
 
 
@@ -90,7 +91,7 @@ def solved(*answers: Callable[..., Any]) -> bool:
 
 def progress(notebook: str) -> None:
     """Shows where each of a notebook's exercises stood at its latest check."""
-    notebooks = generated_files.read("notebooks")
+    notebooks = generated_files.read("notebooks") | _edited_marks
     if notebook not in notebooks:
         raise InputError(f"no notebook is called {notebook!r}; there are {', '.join(notebooks)}")
     rows = []
@@ -106,6 +107,11 @@ def progress(notebook: str) -> None:
     lines = [_("**Your progress, as of each exercise's latest check**"), *(row[1] for row in rows)]
     body = "<br>".join(map(to_html, lines))
     _show(cards.card("passed" if done else "unattempted", body), "\n".join(lines))
+
+
+def use_marks(notebook: str, marks: dict[str, float]) -> None:
+    """Gives `progress` the exercises and marks of a notebook that an instructor has edited."""
+    _edited_marks[notebook] = marks
 
 
 def _verdict(name: str, answer: Callable[..., Any]) -> Verdict:

@@ -2,6 +2,7 @@
 
 import glob
 import re
+import threading
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
@@ -14,11 +15,13 @@ from traitlets.config import Config, PyFileConfigLoader
 from course.errors import InputError
 from course.language import ENGLISH
 from d3pm_solutions import material
-from d3pm_solutions.assignment import DEFAULT
+from d3pm_solutions.assignment import DEFAULT, links
 from d3pm_solutions.assignment.masters import Master
 from d3pm_solutions.assignment.parsing import read_master, read_notebook
+from d3pm_solutions.assignment.statements import statements
 
 CONFIG = "nbgrader_config.py"
+_reading_machine_config = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -35,10 +38,7 @@ class Course:
                 f"{root.absolute()} is not a course directory: it has no {CONFIG} or source/d3pm. "
                 "Name one with --course, or make one with `d3pm init DIR`"
             )
-        config = Config()
-        for folder in reversed(jupyter_config_path()):
-            config.merge(_read_config(Path(folder)))
-        config.CourseDirectory.pop("root", None)  # that may be another course
+        config = machine_config()
         config.merge(_read_config(root))
         config.CourseDirectory.root = str((root / config.CourseDirectory.get("root", "")).resolve())
         return cls(CourseDirectory(config=config))
@@ -100,15 +100,34 @@ class Assignment:
         return self.course.folder(self.course.nbgrader.source_directory, ".", self.name)
 
     @property
+    def borrowed(self) -> dict[str, tuple[str, Path]]:
+        """The masters that `d3pm assign` took from other assignments: whose they are, and where."""
+        found = {
+            n: (a, Assignment(self.course, a).source / n)
+            for n, a in links.origins(self.source).items()
+        }
+        return {name: origin for name, origin in found.items() if origin[1].exists()}
+
+    @property
+    def lenders(self) -> list["Assignment"]:
+        """The assignments that it has its masters from. Their other files come with them."""
+        return [
+            Assignment(self.course, name) for name in sorted({a for a, _ in self.borrowed.values()})
+        ]
+
+    @property
     def master_paths(self) -> list[Path]:
         """In teaching order."""
-        return sorted(self.source.glob("[!.]*.ipynb"))
+        linked = links.origins(self.source)
+        own = [path for path in self.source.glob("[!.]*.ipynb") if path.name not in linked]
+        borrowed = [path for _lender, path in self.borrowed.values()]
+        return sorted([*own, *borrowed], key=lambda path: path.name)
 
     @cached_property
     def files(self) -> dict[str, bytes]:
         """What goes out beside the notebooks, by its path from their folder."""
         paths = (path.relative_to(self.source) for path in sorted(self.source.rglob("*")))
-        return {
+        return {name: data for each in self.lenders for name, data in each.files.items()} | {
             path.as_posix(): (self.source / path).read_bytes()
             for path in paths
             if (self.source / path).is_file()
@@ -118,7 +137,13 @@ class Assignment:
 
     @cached_property
     def masters(self) -> list[Master]:
+        if links.origins(self.source):
+            links.link(self.source, self.borrowed)
         return [self._master(path) for path in self.master_paths]
+
+    @property
+    def points(self) -> float:
+        return sum(cell.points for master in self.masters for cell in master.graded)
 
     @property
     def needs_stock_nbgrader(self) -> bool:
@@ -170,9 +195,15 @@ class Assignment:
             for language in assignment.course.languages:
                 if texts := _prose(assignment.edition(language) / path.name):
                     editions[language] = texts
-        ours = [read_notebook(each.source / path.name) for each in shipped]
-        ids = frozenset(cell.id for notebook in ours for cell in notebook.cells)
-        return replace(master, editions=editions, files=self.files, shipped_ids=ids)
+        ours = [cell for each in shipped for cell in read_notebook(each.source / path.name).cells]
+        code = (s for cell in ours if cell.cell_type == "code" for s in statements(cell.source))
+        return replace(
+            master,
+            editions=editions,
+            files=self.files,
+            shipped_ids=frozenset(cell.id for cell in ours),
+            shipped_names=frozenset(name for statement in code for name in statement.binds),
+        )
 
 
 @cache
@@ -181,6 +212,19 @@ def unit() -> Course:
     config = _read_config(material.ROOT)
     config.CourseDirectory.root = str(material.ROOT)
     return Course(CourseDirectory(config=config))
+
+
+def machine_config() -> Config:
+    """What nbgrader reads before a course's own file. One of those files may well call this."""
+    config = Config()
+    if _reading_machine_config.acquire(blocking=False):
+        try:
+            for folder in reversed(jupyter_config_path()):
+                config.merge(_read_config(Path(folder)))
+        finally:
+            _reading_machine_config.release()
+    config.CourseDirectory.pop("root", None)  # that may be another course
+    return config
 
 
 def is_course(root: Path) -> bool:

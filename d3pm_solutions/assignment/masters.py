@@ -94,10 +94,11 @@ class Master:
     name: str
     cells: tuple[MasterCell, ...]
     kernelspec: dict[str, Any]
-    delimiters: tuple[str, ...]  # of solutions and mark schemes
+    delimiters: tuple[str, ...]  # the lines that begin and end a solution, and then a mark scheme
     editions: dict[str, dict[str, str]] = field(default_factory=dict)  # prose by language and id
     files: dict[str, bytes] = field(default_factory=dict)  # what lies beside it
     shipped_ids: frozenset[str] = frozenset()  # the cells that came with the unit
+    shipped_names: frozenset[str] = frozenset()  # and the names that those defined
 
     @property
     def graded(self) -> list[MasterCell]:
@@ -107,15 +108,19 @@ class Master:
     def answers(self) -> dict[str, MasterCell]:
         return {name: cell for cell in self.cells for name in cell.answers}
 
-    def subjects(self, test: MasterCell) -> list[str]:
-        """The answers that a test is about: those that it names, or else those just above it."""
+    def subjects(self, test: MasterCell) -> dict[str, MasterCell]:
+        """The answers that a test is about: those that it names, or else those just above it.
+
+        Each comes with its cell. If several cells set one name, that is the nearest above the test.
+        """
         if test.role != "test":
-            return []
+            return {}
         named = {*test.judged.values(), *(name for s in test.own_test for name in s.names)}
         above = [cell for cell in self.cells[: self.cells.index(test)] if cell.answers]
-        return [name for name in self.answers if name in named] or [
-            name for cell in above[-1:] for name in cell.answers
-        ]
+        homes = self.answers | {name: cell for cell in above for name in cell.answers}
+        return {name: cell for name, cell in homes.items() if name in named} or {
+            name: cell for cell in above[-1:] for name in cell.answers
+        }
 
     def wordings(self, cell: MasterCell) -> list[str]:
         """A cell's text as it was handed out, in each language."""
@@ -123,6 +128,10 @@ class Master:
             cell.released,
             *(each[cell.id] for each in self.editions.values() if cell.id in each),
         ]
+
+    def without_scheme(self, source: str) -> str:
+        begin, end = map(re.escape, self.delimiters[2:])
+        return re.sub(rf"(?m)^.*{begin}(?s:.*?){end}.*$", "", source)
 
     def without_delimiters(self, source: str) -> str:
         """A solution cell's text, as a model answer."""

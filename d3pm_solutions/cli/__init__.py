@@ -8,7 +8,10 @@ import typer
 
 from course.errors import InputError
 
-_COMMANDS = "learn check solution init release translate handout grade sample_class train sample"
+_COMMANDS = (
+    "learn check solution init assign release translate handout grade settle drop export "
+    "sample_class train sample"
+)
 
 
 def main() -> None:
@@ -30,7 +33,9 @@ def main() -> None:
     except InputError as error:
         _fail(str(error))
     except OSError as error:
-        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        is_held = isinstance(error, PermissionError) and str(error.filename).endswith(".csv")
+        advice = ". If it is open in Excel, close it and run this again" if is_held else ""
+        _fail(f"{error.filename}: {error.strerror}{advice}" if error.filename else str(error))
 
 
 def _fail(message: str) -> None:

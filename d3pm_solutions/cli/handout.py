@@ -23,9 +23,12 @@ def handout(
     """Write the students' zip, from this folder's masters, or else from the unit's own."""
     from d3pm_solutions.assignment.course_directory import unit
     from d3pm_solutions.cli.finding import assignment_of
+    from d3pm_solutions.publishing.editions import warnings
     from d3pm_solutions.publishing.handout import write_handout
 
     found = assignment_of(course, assignment)
     write_handout(found, file, lang or found.course.language, colab)
+    for line in warnings(found):
+        typer.echo(line, err=True)
     origin = "the unit as it was installed" if found.course is unit() else f"source/{found.name}"
     typer.echo(f"Wrote {file}, from {origin}.")

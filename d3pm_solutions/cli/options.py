@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 AssignmentName = Annotated[str, Option("--assignment", metavar="NAME", help="The assignment.")]
 CourseFolder = Annotated[
@@ -13,3 +13,5 @@ CourseOrUnit = Annotated[
     Path | None,
     Option("--course", metavar="DIR", help="Use this course's masters, not the unit's own."),
 ]
+Due = Annotated[str | None, Option("--due", help="With its zone: '2027-03-01 23:59 +08:00'.")]
+Student = Annotated[str, Argument(help="Their id in the table, student number or name.")]

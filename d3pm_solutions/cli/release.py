@@ -6,6 +6,8 @@ from typing import Annotated
 
 import typer
 
+from d3pm_solutions.cli.options import CourseFolder
+
 _SHOWN = 20
 
 
@@ -13,22 +15,25 @@ def release(
     check: Annotated[
         bool, typer.Option("--check", help="Change nothing, and fail if anything has drifted.")
     ] = False,
+    course: CourseFolder = Path(),
 ) -> None:
     """Write release/ from the masters and translations in this folder."""
     from d3pm_solutions.assignment.course_directory import Course
     from d3pm_solutions.publishing import release as publishing
 
-    report = publishing.release(Course.at(Path.cwd()), check)
+    report = publishing.release(Course.at(course), check)
     for path in report.drifted:
         done = "has drifted" if check else "written" if path.exists() else "removed"
         typer.echo(f"{Path(os.path.relpath(path)).as_posix()}: {done}")
+    for line in report.warnings:
+        typer.echo(line, err=True)
     for line in report.untranslated if check else report.untranslated[:_SHOWN]:
         typer.echo(line, err=True)
     if report.untranslated[_SHOWN:] and not check:
         typer.echo("… and more; `d3pm release --check` lists them all", err=True)
     for folder in report.held_back:
         typer.echo(f"release/{folder.name} stays as it was until it is translated.", err=True)
-    if check and (report.drifted or report.untranslated):
+    if check and (report.drifted or report.untranslated or report.warnings):
         raise typer.Exit(1)
     if not (report.drifted or report.untranslated):
         typer.echo("The release is up to date.")

@@ -17,7 +17,7 @@ def solution(
     from rich.syntax import Syntax
 
     from d3pm_solutions.assignment.course_directory import unit
-    from d3pm_solutions.publishing.prose import Translation
+    from d3pm_solutions.assignment.translations import translation_of
 
     require_language(lang)
     answers = {
@@ -31,7 +31,7 @@ def solution(
         raise InputError(f"no exercise is called {name!r}; there are {', '.join(answers)}")
     assignment, master, cell = answers[name]
     written = not cell.is_code
-    translation = Translation(assignment, assignment.source / f"{master.name}.ipynb", lang)
+    translation = translation_of(assignment, f"{master.name}.ipynb", lang)
     source = translation.texts().get(cell.id, cell.source) if written else cell.source
     text, console = master.without_delimiters(source).strip(), Console()
     if console.is_terminal and not written:

@@ -11,7 +11,15 @@ def configure(c: Any) -> None:
     from d3pm_solutions.grading.records.times import mend_nbgrader
 
     c.Autograde.exporter_class = "d3pm_solutions.grading.nbgrader_plugin.Autograder"
+    c.GenerateFeedback.exporter_class = "d3pm_solutions.grading.nbgrader_feedback.FeedbackWriter"
     mend_nbgrader()
     # nbgrader runs this program to make a gradebook, and the environment may not be activated.
     if not shutil.which("alembic"):
         os.environ["PATH"] = os.pathsep.join([*os.get_exec_path(), sysconfig.get_path("scripts")])
+
+
+def course_id(default: str) -> str:
+    """The id that a hub's configuration gives the course, or else `default`."""
+    from d3pm_solutions.assignment.course_directory import machine_config
+
+    return machine_config().CourseDirectory.get("course_id") or default

@@ -14,10 +14,11 @@ from nbgrader.converters import NbGraderException
 
 from course.errors import InputError
 from d3pm_solutions.assignment.course_directory import Assignment, Course
+from d3pm_solutions.grading.intake.identity import Owners
 from d3pm_solutions.grading.isolation.launchers import launcher, unprotected
 from d3pm_solutions.grading.marking import workers
 from d3pm_solutions.grading.marking.shell import Conditions
-from d3pm_solutions.grading.records import gradebook, ledger, settings, standings
+from d3pm_solutions.grading.records import backup, gradebook, ledger, settings, standings
 
 
 class Autograder(NotebookExporter):
@@ -62,8 +63,9 @@ class Autograder(NotebookExporter):
         students = [s for s in students if s not in wanted.student_id_exclude.split(",")]
         notebooks, faults = {}, []
         with settings.locked(course), gradebook.opened(course) as book:
-            kept = settings.read_settings(course)
-            settings.keep_settings(course, kept)
+            backup.require_whole(course, book)
+            kept = settings.read_settings(assignment)
+            settings.keep_settings(assignment, kept)
             gradebook.follow_masters(book, assignment)
             waiting = ledger.waiting(assignment, students, kept, force)
             self.log.info("Skipping %d unchanged submissions", len(students) - len(waiting))
@@ -71,13 +73,13 @@ class Autograder(NotebookExporter):
                 self.log.warning("%s", warning)
             with closing(launcher(kept.limits, [course.root])) as processes:
                 conditions = Conditions(processes, kept.limits, kept.seed)
-                for student, fingerprint in waiting.items():
+                for student, digests in waiting.items():
                     folder = assignment.submitted(student)
                     graded = workers.grade(student, folder, assignment.masters, conditions)
                     if graded.fault:
                         faults.append(f"{student}: {standings.not_graded(graded.fault).text}")
                         continue
-                    ledger.enter(assignment, book, graded, kept.seed, fingerprint)
+                    ledger.enter(assignment, book, graded, kept.seed, digests)
                     notebooks[student] = graded.notebooks
         if faults:
             raise InputError("; ".join(faults))
@@ -86,11 +88,13 @@ class Autograder(NotebookExporter):
     def _enter(self, student: str) -> None:
         """nbgrader has just zeroed each notebook that was handed in under another name."""
         assignment, course = self._assignment, self._assignment.course
-        kept, roster = settings.read_settings(course), settings.read_roster(course)
+        roster = settings.read_roster(assignment)
         with settings.locked(course), gradebook.opened(course) as book:
-            ledger.update_gradebook(assignment, book, student, kept, roster)
-            standing = standings.standing(assignment, book, student, roster)
+            ledger.update_gradebook(assignment, book, [student], roster)
+            standing = standings.of_submission(assignment, book, student, Owners())
         self.log.info("%s: %g automatic marks, %s", student, standing.auto_total, standing.status)
         for note in standing.notes:
-            log = self.log.info if note.status in ("ok", "repaired") else self.log.warning
+            log = (
+                self.log.info if note.status in ("ok", "repaired", "settled") else self.log.warning
+            )
             log("%s: %s: %s", student, note.status, note.text)

@@ -1,11 +1,11 @@
 """What grading finds out about one student. All of it is plain data, and is stored as JSON."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Any, Literal, Self
+from dataclasses import dataclass, field, replace
+from typing import Literal, get_args
 
-Status = Literal["ok", "repaired", "review", "unreadable"]
-_MILDEST_FIRST: tuple[Status, ...] = ("ok", "repaired", "review", "unreadable")
+Status = Literal["ok", "repaired", "settled", "review", "unreadable"]
+STATUSES: tuple[Status, ...] = get_args(Status)  # the mildest first
 
 
 @dataclass(frozen=True)
@@ -15,10 +15,17 @@ class Note:
     status: Status
     text: str
     told: str = ""
+    cells: tuple[tuple[str, str], ...] = ()  # a score by hand for one of these settles a review
+
+
+def about(marks: Iterable["Mark"], notes: Iterable[Note]) -> list[Note]:
+    """The notes, with each review tied to these marks."""
+    cells = tuple((mark.notebook, mark.cell) for mark in marks)
+    return [replace(note, cells=cells) if note.status == "review" else note for note in notes]
 
 
 def status_of(notes: Iterable[Note]) -> Status:
-    return max((note.status for note in notes), key=_MILDEST_FIRST.index, default="ok")
+    return max((note.status for note in notes), key=STATUSES.index, default="ok")
 
 
 @dataclass(frozen=True)
@@ -46,12 +53,4 @@ class Result:
     marks: tuple[Mark, ...]
     notes: tuple[Note, ...]
     handed_in: tuple[str, ...]  # the notebooks that could be read
-
-    @classmethod
-    def from_json(cls, data: dict[str, Any]) -> Self:
-        return cls(
-            data["language"],
-            tuple(Mark(**{**mark, "remarks": tuple(mark["remarks"])}) for mark in data["marks"]),
-            tuple(Note(**note) for note in data["notes"]),
-            tuple(data["handed_in"]),
-        )
+    works: dict[str, str] = field(default_factory=dict)  # a digest of what was typed in each

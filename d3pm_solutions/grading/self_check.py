@@ -41,17 +41,25 @@ def _contents(path: Path) -> Contents:
     if not path.exists():
         raise InputError(f"{path} does not exist")
     if path.is_dir():
-        # A learner's folder also holds checkpoints and data, which need not be read.
+        # A learner's folder also holds checkpoints, which no notebook would be given.
         listed = files.in_folder(path)
-        return contents_of([f for f in listed if f.path.suffix not in (".pt", ".npz")])
+        return contents_of(
+            [f for f in listed if f.path.suffix != ".pt" or f.size <= MAX_KEPT_BYTES]
+        )
     read = partial(files.read_from_disk, path.resolve())
     return contents_of([files.File(PurePosixPath(path.name), 0, read)])
 
 
 def _beside(path: Path, notebook: Notebook) -> dict[PurePosixPath, bytes]:
-    """The modules beside a notebook, and any other file or folder there that its code names."""
-    words = set(re.findall(r"[\w-]+", " ".join(c.source for c in notebook.cells if c.is_code)))
-    named = [p for p in path.parent.iterdir() if p.suffix == ".py" or p.stem in words - {"course"}]
+    """The modules beside a notebook, and any other file or folder there that the code names."""
+    modules = [each for each in path.parent.glob("*.py") if each.is_file()]
+    texts = [each.read_text(encoding="utf-8", errors="replace") for each in modules]
+    code = " ".join([*texts, *(cell.source for cell in notebook.cells if cell.is_code)])
+    others = (p for p in path.parent.iterdir() if p.name != "course" and p not in modules)
+    named = [
+        *modules,
+        *(p for p in others if re.search(rf"(?<!\w){re.escape(p.stem)}(?!\w)", code)),
+    ]
     found = [each for p in named for each in (p, *islice(p.rglob("*"), 1000)) if each.is_file()]
     small = (each for each in found if each.stat().st_size <= MAX_KEPT_BYTES)
     return {PurePosixPath(p.relative_to(path.parent).as_posix()): p.read_bytes() for p in small}

@@ -13,5 +13,6 @@ def configure(c: Config) -> None:
         *GenerateAssignment.preprocessors.default(),
         StudentEdition,
     ]
+    c.GenerateAssignment.exporter_class = "d3pm_solutions.publishing.nbgrader_generate.Generator"
     # release/ is committed, and nbgrader would otherwise skip it and leave the gradebook empty.
     c.GenerateAssignment.force = True

@@ -16,8 +16,8 @@ from course.errors import InputError
 from course.files import write
 from course.markup import FORMULA
 from d3pm_solutions import exercises, material
+from d3pm_solutions.assignment.translations import read_text
 from d3pm_solutions.definition import Quiz
-from d3pm_solutions.publishing.prose import read_text
 
 FILE = "messages.po"
 _OPTIONS = {"**.j2": {"silent": "false"}}

@@ -1,15 +1,16 @@
 """Builds one language's edition of an assignment from its masters."""
 
-from pathlib import Path
-
 import nbformat
 from nbgrader.converters import GenerateAssignment
 from nbgrader.preprocessors import SaveCells
 
 from course.errors import InputError
+from course.language import speaking
 from d3pm_solutions.assignment.course_directory import Assignment
 from d3pm_solutions.assignment.parsing import preprocessed, read_notebook
-from d3pm_solutions.publishing import prose
+from d3pm_solutions.assignment.translations import PAGE, translations
+from d3pm_solutions.publishing import edits
+from d3pm_solutions.publishing.rendering import render
 from d3pm_solutions.publishing.student_edition import for_students
 
 
@@ -17,21 +18,29 @@ def edition(assignment: Assignment, language: str, embed_kit: bool = False) -> d
     """The edition's files, by their paths within its folder."""
     if language not in (known := assignment.course.languages):
         raise InputError(f"no language {language!r}; choose from {', '.join(known)}")
-    files = dict(assignment.files)
-    for path in prose.originals(assignment):
+    files, masters = dict(assignment.files), {master.name: master for master in assignment.masters}
+    for translation in translations(assignment, language):
+        path = translation.original
         if path.suffix == ".ipynb":
-            files[path.name] = _student_notebook(assignment, path, language, embed_kit)
-        elif texts := prose.Translation(assignment, path, language).texts():
-            files[path.name] = f"{texts[prose.PAGE]}\n".encode()
+            # A release leaves the gradebook alone.
+            steps = [s for s in GenerateAssignment.preprocessors.default() if s is not SaveCells]
+            nb = preprocessed(read_notebook(path), path, steps, assignment.course.config)
+            nb = for_students(nb, assignment, masters[path.stem], language, embed_kit)
+            files[path.name] = f"{nbformat.writes(nb)}\n".encode()
+        elif texts := translation.texts():
+            files[path.name] = f"{texts[PAGE]}\n".encode()
+    if "README.md" in files:
+        marks = {name: sum(cell.points for cell in m.graded) for name, m in masters.items()}
+        with speaking(language):
+            files["README.md"] += f"\n{render('contents.md', marks=marks)}\n".encode()
     return files
 
 
-def _student_notebook(
-    assignment: Assignment, master: Path, language: str, embed_kit: bool
-) -> bytes:
-    # A release leaves the gradebook alone.
-    steps = [step for step in GenerateAssignment.preprocessors.default() if step is not SaveCells]
-    nb = preprocessed(read_notebook(master), master, steps, assignment.course.config)
-    return (
-        f"{nbformat.writes(for_students(nb, assignment, master, language, embed_kit))}\n".encode()
-    )
+def warnings(assignment: Assignment) -> list[str]:
+    """One line for each cell that still uses what the instructor has deleted."""
+    return [
+        f"{master.name}: the cell {cell} {why}"
+        + (", so it is left out" if edits.is_dropped(master, cell) else "")
+        for master in assignment.masters
+        for cell, why in edits.left_out(master).items()
+    ]

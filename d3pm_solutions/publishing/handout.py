@@ -9,6 +9,7 @@ from d3pm_solutions import material
 from d3pm_solutions.assignment.course_directory import Assignment
 from d3pm_solutions.publishing import kit_archive
 from d3pm_solutions.publishing.editions import edition
+from d3pm_solutions.zips import zipped
 
 _SIGNATURE = b"d3pm handout, format 1"
 _ENVIRONMENT = Path(__file__).with_name("student_environment")
@@ -26,7 +27,7 @@ def write_handout(assignment: Assignment, path: Path, language: str, colab: bool
         files |= kit_archive.kit_files()
         files |= {each.name: each.read_bytes() for each in _ENVIRONMENT.glob("[!.]*")}
     nested = {f"{assignment.name}/{name}": content for name, content in files.items()}
-    write(path, kit_archive.zipped(nested, _SIGNATURE))
+    write(path, zipped(nested, _SIGNATURE))
 
 
 def _is_handout(path: Path) -> bool:

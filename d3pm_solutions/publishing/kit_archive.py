@@ -1,15 +1,13 @@
 """The kit as files to hand out, and as a zip that fits inside a notebook."""
 
 import base64
-import io
 import re
-import zipfile
-from collections.abc import Mapping
 from pathlib import Path
 
 from nbformat import NotebookNode
 
 import course
+from d3pm_solutions.zips import zipped
 
 _KIT = Path(course.__file__).parent
 _DATA = "course/data/files/"
@@ -24,18 +22,6 @@ def kit_files() -> dict[str, bytes]:
         for path in paths
         if not any(part.startswith(".") or part == "__pycache__" for part in path.parts)
     }
-
-
-def zipped(files: Mapping[str, bytes], comment: bytes = b"") -> bytes:
-    """A zip that depends on the files' names and contents alone."""
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        archive.comment = comment
-        for name, content in sorted(files.items()):
-            entry = zipfile.ZipInfo(name)
-            entry.external_attr = 0o100644 << 16
-            archive.writestr(entry, content, zipfile.ZIP_DEFLATED, compresslevel=9)
-    return buffer.getvalue()
 
 
 def for_notebook(nb: NotebookNode) -> str:

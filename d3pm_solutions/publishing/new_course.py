@@ -45,6 +45,8 @@ def _fill(root: Path, language: str) -> None:
     command = [sys.executable, "-m", "nbgrader", "generate_assignment", DEFAULT]
     run = subprocess.run(command, cwd=root, capture_output=True, encoding="utf-8", errors="replace")
     if run.returncode:
-        lines = [line for line in run.stderr.splitlines() if "Error" in line] or [run.stderr[-300:]]
+        lines = [line for line in run.stderr.splitlines() if "error" in line.lower()] or [
+            run.stderr[-300:]
+        ]
         raise InputError(f"nbgrader could not generate the assignment: {lines[-1].strip()}")
     release(Course.at(root))

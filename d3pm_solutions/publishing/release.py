@@ -14,14 +14,16 @@ from course.files import write
 from course.language import ENGLISH
 from d3pm_solutions.assignment.course_directory import Assignment, Course
 from d3pm_solutions.assignment.parsing import read_notebook
-from d3pm_solutions.publishing import catalogue, prose, stored_numbers
-from d3pm_solutions.publishing.editions import edition
+from d3pm_solutions.assignment.translations import translations
+from d3pm_solutions.publishing import catalogue, stored_numbers
+from d3pm_solutions.publishing.editions import edition, warnings
 
 
 @dataclass
 class Report:
     drifted: list[Path] = field(default_factory=list)  # written or removed, unless only checking
     untranslated: list[str] = field(default_factory=list)  # one line a cell or message
+    warnings: list[str] = field(default_factory=list)  # cells that use what was deleted
     held_back: list[Path] = field(default_factory=list)  # the editions that were left as they are
 
 
@@ -37,11 +39,21 @@ def release(course: Course, check: bool = False) -> Report:
         files = stored_numbers.generate(course, translated)
         report.drifted += _sync(generated_files.FOLDER, files, check, stored_numbers.equivalent)
         generated_files.read.cache_clear()
-    for assignment in published(course):
-        for language in course.languages:
-            folder = assignment.edition(language)
-            if problems := prose.problems(assignment, language):
-                report.untranslated += [p for p in problems if p not in report.untranslated]
+    return release_editions(published(course), check, report)
+
+
+def release_editions(
+    assignments: list[Assignment], check: bool = False, report: Report | None = None
+) -> Report:
+    report = report or Report()
+    for assignment in assignments:
+        report.warnings += [line for line in warnings(assignment) if line not in report.warnings]
+        for language in assignment.course.languages:
+            folder, found = assignment.edition(language), translations(assignment, language)
+            problems = [line for each in found for line in each.problems()]
+            orphans = [line for each in found for line in each.orphans()] if check else []
+            report.untranslated += [p for p in problems + orphans if p not in report.untranslated]
+            if problems:
                 report.held_back.append(folder)
             else:
                 report.drifted += _sync(folder, edition(assignment, language), check)
@@ -67,7 +79,7 @@ def _sync(
     orphans = sorted(set(folder.glob(pattern)) - set(wanted))
     if not check:
         for path in drifted + orphans:
-            _protect_work(path)
+            protect_work(path)
         for path in drifted:
             write(path, wanted[path])
         for path in orphans:
@@ -75,7 +87,7 @@ def _sync(
     return drifted + orphans
 
 
-def _protect_work(path: Path) -> None:
+def protect_work(path: Path) -> None:
     """Refuses to replace a notebook that a release did not write, or that has answers in it."""
     if path.suffix != ".ipynb" or not path.exists():
         return

@@ -16,6 +16,7 @@ from d3pm_solutions import exercises, messages
 from d3pm_solutions.assignment.course_directory import Course
 from d3pm_solutions.definition import Quiz
 from d3pm_solutions.publishing import catalogue
+from d3pm_solutions.publishing.edits import marks_of
 
 VISIBLE_SEED = 2**40  # hidden seeds have 32 bits, so no hidden check repeats the visible cases
 
@@ -24,7 +25,7 @@ def generate(course: Course, languages: list[str]) -> dict[str, bytes]:
     """The folder's files, by their paths within it."""
     english = list(catalogue.kit_messages())
     files: dict[str, Any] = {f"checks/{name}": _check(name) for name in exercises.names()}
-    files["notebooks"] = _notebooks(course)
+    files["notebooks"] = {m.name: marks_of(m) for each in course.assignments for m in each.masters}
     texts = english
     for language in languages:
         known = messages.catalogue(language)
@@ -74,16 +75,6 @@ def _bare(case: Case, outcome: Outcome) -> Outcome:
     limit = case.max_elements
     largest = limit + 1 if limit is not None and outcome.largest > limit else 0
     return replace(outcome, text=text, printed="", called=(), largest=largest)
-
-
-def _notebooks(course: Course) -> dict[str, dict[str, float]]:
-    """The marks of each master's answers, in their order."""
-    notebooks = {}
-    for master in (master for each in course.assignments for master in each.masters):
-        points = {cell.name: cell.nbgrader["points"] for cell in master.graded}
-        answers = [cell.grade_id for cell in master.cells if cell.role in ("answer", "written")]
-        notebooks[master.name] = {answer: points.get(answer, 0) for answer in answers}
-    return notebooks
 
 
 def _mathml(formula: str) -> str:

@@ -1,7 +1,6 @@
 """The last step from a master to a student's notebook, after nbgrader has removed the answers."""
 
 import re
-from pathlib import Path
 from typing import Any
 
 from nbformat import NotebookNode
@@ -9,11 +8,13 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 from nbgrader.preprocessors import NbGraderPreprocessor
 from traitlets import Unicode
 
-from course import quizzes
+from course import generated_files, quizzes
 from course.errors import InputError
 from course.language import ENGLISH, speaking
 from d3pm_solutions.assignment.course_directory import Assignment, Course
-from d3pm_solutions.publishing import kit_archive, prose
+from d3pm_solutions.assignment.masters import Master
+from d3pm_solutions.assignment.translations import translation_of
+from d3pm_solutions.publishing import edits, kit_archive
 from d3pm_solutions.publishing.rendering import render
 
 FORMAT = 1
@@ -33,28 +34,30 @@ class StudentEdition(NbGraderPreprocessor):
         course = Course(self.parent.parent.coursedir)  # the exporter's converter's
         assignment = Assignment(course, resources["nbgrader"]["assignment"])
         if not assignment.needs_stock_nbgrader:
-            master = assignment.source / f"{resources['nbgrader']['notebook']}.ipynb"
+            name = resources["nbgrader"]["notebook"]
+            master = next(each for each in assignment.masters if each.name == name)
             nb = for_students(nb, assignment, master, self.language)
         return nb, resources
 
 
 def for_students(
-    nb: NotebookNode, assignment: Assignment, master: Path, language: str, embed_kit: bool = False
+    nb: NotebookNode, assignment: Assignment, master: Master, language: str, embed_kit: bool = False
 ) -> NotebookNode:
     """Translates the prose, and adds the set-up cell and a plain copy of each practice quiz."""
-    texts = prose.Translation(assignment, master, language).texts()
+    texts = translation_of(assignment, f"{master.name}.ipynb", language).texts()
     for index, cell in enumerate(nb.cells):
         cell.setdefault("id", f"cell-{index}")
         # nbgrader puts the master's text back into a cell that has its metadata.
         if "nbgrader" not in cell.metadata:
             cell.source = texts.get(cell.id, cell.source)
+    edits.apply(nb, master)
     with speaking(language):
         cells = [each for cell in nb.cells for each in (cell, *_plain_quiz(cell))]
         first_code = next((i for i, c in enumerate(cells) if c.cell_type == "code"), len(cells))
         cells[first_code:first_code] = _opening(nb, assignment, master, language, embed_kit)
     nb.cells = cells
     nb.nbformat_minor = max(nb.nbformat_minor, 5)
-    nb.metadata["d3pm"] = {"format": FORMAT, "notebook": master.stem, "language": language}
+    nb.metadata["d3pm"] = {"format": FORMAT, "notebook": master.name, "language": language}
     # JupyterLab stamps a master with the editor's Python version, which is no part of it.
     nb.metadata["language_info"] = {"name": "python"}
     nb.metadata.pop("widgets", None)
@@ -62,20 +65,23 @@ def for_students(
 
 
 def _opening(
-    nb: NotebookNode, assignment: Assignment, master: Path, language: str, embed_kit: bool
+    nb: NotebookNode, assignment: Assignment, master: Master, language: str, embed_kit: bool
 ) -> list[NotebookNode]:
     cells, download = [], ""
     url = StudentEdition(config=assignment.course.config).repository_url
     if url and not embed_kit:
         repository, branch = _repository(url)
         download = f"https://github.com/{repository}/archive/{branch}.zip"
-        path = f"release/{assignment.edition(language).name}/{master.name}"
+        path = f"release/{assignment.edition(language).name}/{master.name}.ipynb"
         link = f"https://colab.research.google.com/github/{repository}/blob/{branch}/{path}"
         cells.append(new_markdown_cell(render("colab_link.md", link=link), id="open-in-colab"))
+    marks = edits.marks_of(master)  # the kit knows only those of the unedited unit
     source = render(
         "setup_embedded.py" if embed_kit else "setup_search.py",
         language=language,
         download=download,
+        notebook=master.name,
+        marks=None if marks == generated_files.read("notebooks").get(master.name, {}) else marks,
         kit=kit_archive.for_notebook(nb) if embed_kit else "",
     )
     taken = any(cell.id == "setup" for cell in nb.cells)

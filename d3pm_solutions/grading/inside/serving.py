@@ -29,9 +29,7 @@ def serve(incoming: int, outgoing: int) -> None:
         for line in requests:
             request = json.loads(line)
             obey = partial(getattr(session, request.pop("do")), **request)
-            outcome = obey()
-            if surroundings.supplies_colab(outcome):
-                outcome = obey()
+            outcome = surroundings.with_colab_if_needed(obey, request.get("code", ""))
             if os.getpid() != session.pid:  # the student's code forked, and one reply is due
                 break
             replies.write(wire.dumps(outcome).encode() + b"\n")

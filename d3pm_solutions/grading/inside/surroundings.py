@@ -11,6 +11,7 @@ import types
 from collections.abc import Callable, Iterator
 from functools import cache
 from importlib.machinery import ModuleSpec
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,8 @@ from course.checking.calling import Outcome
 _HIDDEN = "d3pm_solutions"
 _TRUSTED_BY_TESTS = ("builtins", "math", "numpy", "numpy.testing", "torch", "torch.testing")
 _DRAW_OR_TRAIN = ("plots", "widgets", "training.displays", "training.gallery", "training.loop")
+_IMPORTS_COLAB = re.compile(r"^(from|import) +google\.colab\b", re.MULTILINE)
+_LACKS_COLAB = re.compile(r"ModuleNotFoundError: No module named 'google(?s:.*)colab")
 _INSTALLS = re.compile(r"\b(pip3?|conda|mamba|apt|apt-get)\b.*\binstall\b")
 
 
@@ -65,6 +68,12 @@ class _Inert(types.ModuleType):
 
     def __iter__(self) -> Iterator[Any]:
         return iter(())
+
+    def __getitem__(self, _key: Any) -> "_Inert":
+        return self
+
+    def __format__(self, _spec: str) -> str:
+        return ""
 
 
 class _Importer:
@@ -123,16 +132,21 @@ def _nothing_typed(*_args: Any, **_options: Any) -> str:
     return ""
 
 
-def supplies_colab(outcome: Outcome) -> bool:
-    """Whether the request failed for lack of `google.colab`, which from now on can be imported.
+def with_colab_if_needed(obey: Callable[[], Outcome], code: str) -> Outcome:
+    """Gives a stand-in for `google.colab` to one request that cannot do without it.
 
-    Until then it is absent, so that code which asks where it runs takes its local branch.
+    At other times it is absent, so that code which asks where it runs takes its local branch.
     """
-    missing = re.match(r"ModuleNotFoundError: No module named '(google(\.colab)?)'", outcome.text)
-    if not missing or "colab" not in outcome.text or f"{missing[1]}." in _importer.inert:
-        return False
-    _importer.inert += (f"{missing[1]}.",)
-    return True
+    if not _IMPORTS_COLAB.search(code) and not _LACKS_COLAB.match((outcome := obey()).text):
+        return outcome
+    inert, package = _importer.inert, "google.colab." if find_spec("google") else "google."
+    _importer.inert += (package,)
+    try:
+        return obey()
+    finally:
+        _importer.inert = inert
+        for name in [name for name in sys.modules if f"{name}.".startswith(package)]:
+            del sys.modules[name]
 
 
 def limit(memory: int, disk: int, processes: int | None, seconds: int) -> None:

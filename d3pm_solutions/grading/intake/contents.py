@@ -27,6 +27,11 @@ class Contents:
     unreadable: list[tuple[str, str]] = field(default_factory=list)  # path and cause
     others: list[str] = field(default_factory=list)
 
+    def unzipped(self, path: PurePosixPath) -> PurePosixPath:
+        """Where a file would lie if each zip were unpacked in its place."""
+        folders = (each.name for each in reversed(path.parents) if each not in self.zips)
+        return PurePosixPath(*folders, path.name)
+
 
 def contents_of(handed_in: list[File]) -> Contents:
     contents = Contents()
@@ -35,7 +40,7 @@ def contents_of(handed_in: list[File]) -> Contents:
     def take(file: File, path: str, depth: int) -> None:
         nonlocal bytes_left, files_left
         data, suffix = file.read(), file.path.suffix.lower()
-        if len(data) <= MAX_KEPT_BYTES:
+        if len(data) <= MAX_KEPT_BYTES or notebook_file.looks_like_notebook(data):
             contents.files[PurePosixPath(path)] = data
         is_zip = data.startswith(b"PK\x03\x04") and suffix not in _ZIPS_THAT_ARE_DOCUMENTS
         if notebook_file.looks_like_notebook(data) or (suffix == ".ipynb" and not is_zip):

@@ -1,26 +1,15 @@
-"""Reads a class list as Excel, Numbers, Canvas or Moodle saves it."""
+"""The people of a class, from a class list, a Canvas gradebook or a Moodle worksheet."""
 
-import csv
-import io
-import math
 import re
-import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
 from course.errors import InputError
-from d3pm_solutions.grading.intake.text import decode
+from d3pm_solutions.grading.intake import canvas, moodle
+from d3pm_solutions.grading.intake.sheets import Sheet, plain, read_sheet
 
-# Headings, without case, spaces or punctuation. An earlier one is preferred to a later one.
-_HEADINGS = {
-    "id": "id identifier canvasid userid lmsid moodleid participantid 識別碼 username studentid",
-    "number": "studentnumber studentno 學號 学号 sisuserid idnumber number studentid sisloginid",
-    "name": "name fullname studentname student 姓名 全名 學生",
-    "first_name": "firstname 名字",
-    "last_name": "lastname surname 姓氏",
-    "days_late": "dayslate",
-}
 _NOT_STUDENTS = {"points possible", "student, test", "test student", "total", "合計", "總計"}
+_NO = ("", "0", "no", "n", "false", "否", "-")
 
 
 @dataclass(frozen=True)
@@ -29,97 +18,63 @@ class Enrolled:
     number: str = ""
     name: str = ""
     days_late: float | None = None
+    email: str = ""
+    group: str = ""
+    excused: bool = False
+    status: str = ""  # Moodle's, which says how late the latest hand-in was
+    temporary_id: bool = False  # as Moodle's are: another assignment has other ids
 
 
-def read_roster(path: Path) -> list[Enrolled]:
+def read_roster(path: Path, assignment: str) -> list[Enrolled]:
     try:
-        data = path.read_bytes()
-        if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-            raise InputError("it is a workbook. Save it as CSV")
-        return _students(decode(data))
-    except (InputError, csv.Error) as error:
+        return list(people(read_sheet(path.read_bytes()), assignment).values())
+    except InputError as error:
         raise InputError(f"the roster {path} cannot be used: {error}") from error
 
 
-def find(roster: list[Enrolled], student: str, name: str = "") -> Enrolled | None:
-    """The row of a student, by id, then by student number, then by a name that only they have."""
-    for field, wanted in (("id", student), ("number", student), ("name", name or student)):
-        rows = [row for row in roster if _key(getattr(row, field)) == _key(wanted)]
-        if len(rows) == 1:
-            return rows[0]
-    return None
-
-
-def _students(text: str) -> list[Enrolled]:
-    rows, columns = _table(text)
-    students: dict[str, Enrolled] = {}
-    for line, row in rows:
-        value = {field: _plain(row[i]) if i < len(row) else "" for field, i in columns.items()}
-        parts = (value.get("first_name"), value.get("last_name"))
-        name = value.get("name") or " ".join(filter(None, parts))
-        number = value.get("number", "")
-        student = re.sub(r"^(Participant|參與者)\s*", "", value.get("id", "")) or number
-        is_label = not _NOT_STUDENTS.isdisjoint([name.lower(), student.lower()])
-        if not re.search(r"\w", student) or is_label or _columns(row) == columns:
-            continue
-        for each in (student, number):
-            if re.fullmatch(r"\d[.,]\d+E\+\d+", each, re.IGNORECASE):
-                raise InputError(
-                    f"line {line} has {each}, a number that the spreadsheet has rounded. "
-                    "Format that column as text and enter it again"
-                )
-        enrolled = Enrolled(student, number, name, _days(value.get("days_late", ""), line))
-        if students.setdefault(student, enrolled) != enrolled:
-            raise InputError(f"line {line} gives the id {student} to a second student")
-    if not students:
+def people(sheet: Sheet, assignment: str, column: int | None = None) -> dict[int, Enrolled]:
+    """Each student, by the line that they are on. `column` has the marks, where EX excuses."""
+    marks = [] if column is None else [column]
+    if sheet.is_canvas and not marks:
+        marks = canvas.columns_for(sheet, assignment) or list(canvas.assignment_columns(sheet))
+    found: dict[str, tuple[int, Enrolled]] = {}
+    for line, row in sheet.rows:
+        enrolled = _enrolled(sheet, line, row, plain(row[marks[0]]) if len(marks) == 1 else "")
+        if enrolled and found.setdefault(enrolled.id, (line, enrolled))[1] != enrolled:
+            raise InputError(f"line {line} gives the id {enrolled.id} to a second student")
+    if not found:
         raise InputError("it lists no students")
-    return list(students.values())
+    return dict(found.values())
 
 
-def _table(text: str) -> tuple[list[tuple[int, list[str]]], dict[str, int]]:
-    """The rows below the headings, by whichever delimiter finds the most headings."""
-    tables = []
-    for delimiter in ",;\t|":
-        reader = csv.reader(
-            io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True
-        )
-        rows = [(reader.line_num, row) for row in reader]
-        tables += [(rows[i + 1 :], _columns(row)) for i, (_, row) in enumerate(rows[:20])]
-    tables = [(rows, columns) for rows, columns in tables if columns.keys() & {"id", "number"}]
-    if not tables:
-        raise InputError("no column is headed id, student_id, student_number or 學號")
-    return max(tables, key=lambda table: len(table[1]))
-
-
-def _columns(row: list[str]) -> dict[str, int]:
-    headings = [re.sub(r"[\W_]", "", _key(cell)) for cell in row]
-    columns: dict[str, int] = {}
-    for field, names in _HEADINGS.items():
-        places = (headings.index(name) for name in names.split() if name in headings)
-        if (place := next((p for p in places if p not in columns.values()), None)) is not None:
-            columns[field] = place
-    # Failing the usual names, any other column of ids will do: "Canvas user ID", "moodle_id".
-    others = (i for i, h in enumerate(headings) if h.endswith("id") and i not in columns.values())
-    if "number" in columns and "id" not in columns and (place := next(others, None)) is not None:
-        columns["id"] = place
-    return columns
-
-
-def _plain(cell: str) -> str:
-    """Undoes a spreadsheet's ways of keeping a number as text, and of making it a float."""
-    cell = " ".join(re.sub("[\0\u200b\u200e\u200f\ufeff]", "", cell).split())
-    return re.sub(r"""^="(.*)"$|^'(\d+)$|^(\d+)[.,]0+$""", lambda m: m[m.lastindex or 0], cell)
-
-
-def _key(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()
-
-
-def _days(text: str, line: int) -> float | None:
-    if not text:
-        return None
-    if not re.fullmatch(r"\d+([.,]\d{1,2})?", text) or math.isinf(
-        days := float(text.replace(",", "."))
+def _enrolled(sheet: Sheet, line: int, row: list[str], mark: str) -> Enrolled | None:
+    value = {field: sheet.value(row, field) for field in sheet.columns}
+    parts = (value.get("first_name"), value.get("last_name"))
+    name = value.get("name") or " ".join(filter(None, parts))
+    number, days = value.get("number", ""), value.get("days_late", "")
+    student = value.get("id") or number
+    if sheet.is_moodle and (participant := moodle.PARTICIPANT.fullmatch(student)):
+        student = participant["id"]
+    if not re.search(r"\w", student) or not _NOT_STUDENTS.isdisjoint(
+        [name.lower(), student.lower()]
     ):
-        raise InputError(f"line {line} has {text!r} for days_late, which is not a number of days")
-    return days
+        return None
+    for each in (student, number):
+        if re.fullmatch(r"\d[.,]\d+E\+\d+", each, re.IGNORECASE):
+            raise InputError(
+                f"line {line} has {each}, a number that the spreadsheet has rounded. "
+                "Format that column as text and enter it again"
+            )
+    if not re.fullmatch(r"(\d{1,4}([.,]\d{1,2})?)?", days):
+        raise InputError(f"line {line} has {days!r} for days_late, which is not a number of days")
+    return Enrolled(
+        student,
+        number,
+        name,
+        float(days.replace(",", ".")) if days else None,
+        value.get("email", ""),
+        value.get("group", ""),
+        mark.upper() == "EX" or value.get("excused", "").lower() not in _NO,
+        value.get("status", "") if sheet.is_moodle else "",
+        sheet.is_moodle,
+    )

@@ -10,7 +10,7 @@ from d3pm_solutions.assignment.masters import SOLUTIONS, MasterCell
 from d3pm_solutions.grading.marking.shell import Run
 from d3pm_solutions.grading.marking.verdicts import storable
 from d3pm_solutions.grading.repair.copies import Copy
-from d3pm_solutions.grading.results import Mark, Note
+from d3pm_solutions.grading.results import Mark, Note, about
 from d3pm_solutions.messages import _
 
 MOVED_FILES = Note("review", "marks were given with files moved beside the notebook from elsewhere")
@@ -25,6 +25,7 @@ _LIMITS = {
     "garbled": "wrote to the grader's channel",
 }
 _NO_FILE = r"ModuleNotFoundError|FileNotFoundError|File `.*` not found"
+_MAY_DEFINE_ANYTHING = re.compile(r"import +\*|%(run|load)\b|\bexec\(")
 # Errors that may be this machine's and not the student's.
 _NOT_HERE = re.compile(
     rf"(?m)^.*({_NO_FILE}|ImportError|URLError|ConnectionError|CUDA|NVIDIA|\bMPS\b|\bmps\b"
@@ -38,9 +39,10 @@ def about_the_answer(run: Run, copy: Copy, test: MasterCell) -> list[Note]:
         Note("review" if limit == "garbled" else "ok", f"{test.name} {_LIMITS[limit]}")
         for limit in sorted(run.limits_met)
     ]
-    for name in copy.master.subjects(test):
-        cells = [step.cell for step in run.defined.get(name, ()) if step.cell and step.is_own]
-        home = copy.master.answers[name]
+    for name, home in copy.master.subjects(test).items():
+        others = [cell for cell in copy.master.cells if cell is not home and name in cell.answers]
+        steps = (step for step in run.defined.get(name, ()) if step.original not in others)
+        cells = [step.cell for step in steps if step.cell and step.is_own]
         if home.answers[name] and cells and (cells[-1].original is not home or len({*cells}) > 1):
             place = copy.cells.index(cells[-1]) + 1
             notes.append(Note("repaired", f"{name} was marked as cell {place} defines it"))
@@ -56,7 +58,10 @@ def about_a_loss(run: Run, copy: Copy, test: MasterCell, mark: Mark) -> list[Not
     failed = [
         outcome.text
         for step, outcome in run.failures.items()
-        if step.is_own and (mark.status == "error" or any(name in step.code for name in subjects))
+        if step.is_own
+        if mark.status == "error"
+        or _MAY_DEFINE_ANYTHING.search(step.code)
+        or any(name in step.code for name in subjects)
     ]
     if found := _NOT_HERE.search("\n".join([mark.message, *failed])):
         advice = "If you supply what is missing, grade again with --force"
@@ -65,9 +70,12 @@ def about_a_loss(run: Run, copy: Copy, test: MasterCell, mark: Mark) -> list[Not
         )
     if any(step.is_own for step in run.left_out) and mark.status in ("wrong", "error"):
         doubts.append(f"{test.name} fails below a cell that was left out, and may need it")
-    homes = [copy.master.answers[name] for name in subjects]
-    own = [statement for cell in copy.cells if cell.original in homes for statement in cell.own]
-    if mark.status == "unattempted" or not all(name in run.defined for name in subjects):
+    own = [s for cell in copy.cells if cell.original in subjects.values() for s in cell.own]
+    # A model answer's other variables are no part of the task, unless the test fails for them.
+    due = [
+        name for name, home in subjects.items() if home.answers[name] or "NameError" in mark.message
+    ]
+    if mark.status == "unattempted" or not all(name in run.defined for name in due):
         if any(s.is_function and s.binds.isdisjoint(subjects) for s in own):
             doubts.append(f"{test.name}: its cell defines a function of another name")
         elif mark.status != "unattempted" and not failed:
@@ -117,7 +125,7 @@ def green_at_home(copies: list[Copy], marks: list[Mark]) -> list[Note]:
                 f"{said[:300]} (student: {passed[green[0]] or 'versions unknown'}; "
                 f"grader: {_versions()})"
             )
-            notes.append(Note("review", text))
+            notes += about([mark], [Note("review", text)])
     return notes
 
 

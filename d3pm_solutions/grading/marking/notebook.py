@@ -13,7 +13,7 @@ from d3pm_solutions.grading.repair.copies import Copy
 from d3pm_solutions.grading.repair.own_files import gathered, lay_out
 from d3pm_solutions.grading.repair.run_order import run_order
 from d3pm_solutions.grading.repair.written_answers import written_answer
-from d3pm_solutions.grading.results import Mark, Note
+from d3pm_solutions.grading.results import Mark, Note, about
 
 
 def mark_notebook(
@@ -28,7 +28,7 @@ def mark_notebook(
         else:
             mark, found = _for_a_person(copy, cell)
             marks.append(mark)
-            notes += found
+            notes += about([mark], found)
     return marks, list(dict.fromkeys(notes))
 
 
@@ -44,12 +44,12 @@ def _run(
             if step.is_test and (test := step.original):
                 run.advance(at)
                 marks[test] = mark_test(run, master, test, conditions)
-                notes += doubts.about_the_answer(run, copy, test)
+                notes += about([marks[test]], doubts.about_the_answer(run, copy, test))
                 if_lost[test] = doubts.about_a_loss(run, copy, test, marks[test])
                 run.judged(step)
-    notes += doubts.about_the_run(run, copy)
-
-    if lost := {test: mark for test, mark in marks.items() if mark.points < mark.max}:
+    lost = {test: mark for test, mark in marks.items() if mark.points < mark.max}
+    notes += about(lost.values() or marks.values(), doubts.about_the_run(run, copy))
+    if lost:
         misplaced = doubts.lacked_a_file(run) and gathered(folder) != folder
         raised = read_again(
             copy, steps, gathered(folder) if misplaced else folder, lost, conditions
@@ -57,9 +57,9 @@ def _run(
         for test, mark in lost.items():
             if test in raised:
                 marks[test], note = raised[test]
-                notes += [note, *([doubts.MOVED_FILES] if misplaced else [])]
+                notes += about([mark], [note, *([doubts.MOVED_FILES] if misplaced else [])])
             if marks[test].points == mark.points:
-                notes += if_lost[test]
+                notes += about([mark], if_lost[test])
     return marks, notes
 
 

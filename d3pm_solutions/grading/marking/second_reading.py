@@ -15,7 +15,7 @@ from d3pm_solutions.grading.marking.verdicts import mark_test
 from d3pm_solutions.grading.repair.copies import Copy
 from d3pm_solutions.grading.repair.own_files import Folder
 from d3pm_solutions.grading.repair.run_order import Step, one_by_one
-from d3pm_solutions.grading.results import Mark, Note
+from d3pm_solutions.grading.results import Mark, Note, Status
 from d3pm_solutions.messages import _
 
 _WAS_NOT_THERE = re.compile(r"NameError|object is not callable")
@@ -32,7 +32,7 @@ def read_again(
     master, latest = copy.master, dict(lost)
     raised: dict[MasterCell, tuple[Mark, Note]] = {}
     functions = [name for name, cell in master.answers.items() if cell.answers[name]]
-    run = Run(one_by_one(steps), folder, conditions, list(master.answers), functions)
+    run = Run(one_by_one(steps, master), folder, conditions, list(master.answers), functions)
     waiting: list[MasterCell] = []
     with closing(run):
         for end in _moments(run):
@@ -81,18 +81,15 @@ def _note(copy: Copy, test: MasterCell, first: Mark, second: Mark, step: Step) -
     if not step.is_test and step.cell:
         how = f"only with cell {copy.cells.index(step.cell) + 1}, further down"
     text = f"{test.name} earns {first.points:g} when run from the top, and {second.points:g} {how}"
-    homes = [copy.master.answers[name] for name in copy.master.subjects(test)]
+    homes = copy.master.subjects(test).values()
     is_later_copy = not step.is_test and step.original in homes and first.answer != second.answer
     never_ran = _("`{name}` could not be defined, because its cell fails.").format(name=test.name)
     was_absent = first.status == "unattempted" or first.message.startswith(never_ran)
-    if was_absent or is_later_copy or _WAS_NOT_THERE.search(first.message):
-        told = _(
-            "`{name}` fails when the notebook is run from the top, so it was marked a second way. "
-            "Before you hand in, restart the kernel and run all cells."
-        )
-        return Note("repaired", f"{text}. The higher was given", told.format(name=test.name))
+    is_plain = was_absent or is_later_copy or _WAS_NOT_THERE.search(first.message)
     told = _(
-        "`{name}`, or a function that it calls, is defined more than once, and only one "
-        "version passes. Keep the version that you mean, and delete the other."
+        "`{name}` failed when the grader ran your notebook from the top, so it was marked a second "
+        "way. Before you hand in, keep one version of each function, restart the kernel and run "
+        "all cells."
     )
-    return Note("review", f"{text}. The higher was given", told.format(name=test.name))
+    status: Status = "repaired" if is_plain else "review"
+    return Note(status, f"{text}. The higher was given", told.format(name=test.name))

@@ -1,5 +1,6 @@
 """Marks all that one student handed in, and accounts for each of their files."""
 
+import hashlib
 import html
 import re
 from collections import Counter
@@ -15,7 +16,7 @@ from d3pm_solutions.grading.marking.notebook import mark_notebook
 from d3pm_solutions.grading.marking.shell import Conditions
 from d3pm_solutions.grading.repair.cells import repairs
 from d3pm_solutions.grading.repair.copies import Copy, distinct, identify
-from d3pm_solutions.grading.results import Mark, Note, Result, Status
+from d3pm_solutions.grading.results import Mark, Note, Result, Status, about
 from d3pm_solutions.messages import _
 
 MAX_COPIES = 4  # different copies of one notebook that are run
@@ -43,8 +44,9 @@ def mark_student(
             chosen.append(copy)
         notes += _unread(contents, "review" if all_worked else "unreadable")
     if foreign:
-        paths = _listed([notebook.path for notebook in foreign])
-        notes.append(Note("ok" if all_worked else "review", f"not notebooks of this unit: {paths}"))
+        text = f"not notebooks of this assignment: {_listed([each.path for each in foreign])}"
+        are_empty = not any(cell.source.strip() for each in foreign for cell in each.cells)
+        notes.append(Note("ok" if all_worked or are_empty else "review", text))
     if contents.others:
         notes.append(
             Note("ok", f"not notebooks, so not graded on their own: {_listed(contents.others)}")
@@ -53,7 +55,10 @@ def mark_student(
         notes.append(Note("unreadable", "no notebook that can be read was handed in"))
     elif missing := [master.name for master in graded if master.name not in handed_in]:
         notes.append(Note("ok" if handed_in else "review", f"not handed in: {', '.join(missing)}"))
-    return Result(language, tuple(marks), tuple(notes), tuple(handed_in)), chosen
+    works = {
+        copy.master.name: hashlib.sha256(repr(copy.work).encode()).hexdigest() for copy in chosen
+    }
+    return Result(language, tuple(marks), tuple(notes), tuple(handed_in), works), chosen
 
 
 def _best(
@@ -63,14 +68,16 @@ def _best(
     tried = {copy: mark_notebook(copy, contents, conditions) for copy in rivals[:MAX_COPIES]}
     copy = max(tried, key=lambda each: _worth(tried[each][0]))
     (marks, found), path, notes = tried[copy], copy.notebook.path, []
-    if len(rivals) > MAX_COPIES or any(_disagrees(other, marks) for other, _n in tried.values()):
+    disputed = [mark for other, _notes in tried.values() for mark in _disputed(other, marks)]
+    if disputed or len(rivals) > MAX_COPIES:
         totals = ", ".join(
             f"{c.notebook.path} earns {_worth(m)[0]:g}" for c, (m, _n) in tried.items()
         )
-        notes.append(Note("review", f"{len(rivals)} copies differ ({totals}). The best was given"))
+        doubt = f"{len(rivals)} copies differ ({totals}). The best was given"
+        notes += about(disputed, [Note("review", doubt)])
     if copy.is_borrowed:
         doubt = f"its marks were given for functions in {path}, which may be only helpers there"
-        return copy, marks, [Note("review", doubt), *notes, *found]
+        return copy, marks, [*about(marks, [Note("review", doubt)]), *notes, *found]
     if passed_over := [other.notebook.path for other in copies if other is not copy]:
         told = _("There are several copies of `{notebook}`. The one marked is `{file}`.")
         text = f"graded {path}, and not {_listed(passed_over)}"
@@ -78,7 +85,11 @@ def _best(
     elif path and copy.is_renamed:
         notes.append(Note("repaired", f"recognised by its content in {path}"))
     notes += repairs(copy.notebook, copy.master, copy.cells) if path else []
-    peeked = [note for _m, each in tried.values() for note in each if note == doubts.peeking()]
+    peeked = [
+        note for _m, each in tried.values() for note in each if note.text == doubts.peeking().text
+    ]
+    if any(note in found for note in peeked):
+        peeked = []
     return copy, marks, list(dict.fromkeys([*notes, *found, *peeked]))
 
 
@@ -86,13 +97,14 @@ def _worth(marks: list[Mark]) -> tuple[float, int]:
     return sum(mark.points for mark in marks), sum(mark.status == "written" for mark in marks)
 
 
-def _disagrees(other: list[Mark], best: list[Mark]) -> bool:
-    """Whether another copy differs on something that it attempts. An earlier state does not."""
-    return any(
-        a.points != b.points if a.automatic else a.answer != b.answer
+def _disputed(other: list[Mark], best: list[Mark]) -> list[Mark]:
+    """Where another copy differs on something that it attempts. An earlier state does not."""
+    return [
+        b
         for a, b in zip(other, best, strict=True)
         if a.status != "unattempted"
-    )
+        and (a.points != b.points if a.automatic else a.answer != b.answer)
+    ]
 
 
 def _work_elsewhere(copy: Copy, marks: list[Mark], contents: Contents) -> list[Note]:
@@ -104,7 +116,8 @@ def _work_elsewhere(copy: Copy, marks: list[Mark], contents: Contents) -> list[N
         str(path): data for path, data in contents.files.items() if str(path) in contents.others
     }
     texts = [(path, _as_code(data)) for path, data in others.items() if b"def" in data]
-    texts += [(n.path, cell.source) for n in contents.notebooks for cell in n.cells]
+    judged = {each.cell for each in copy.cells if each.role == "answer" and each.cell.is_code}
+    texts += [(n.path, c.source) for n in contents.notebooks for c in n.cells if c not in judged]
     found = {
         name: path
         for path, text in texts
@@ -112,13 +125,14 @@ def _work_elsewhere(copy: Copy, marks: list[Mark], contents: Contents) -> list[N
         for block in re.findall(rf"\bdef {re.escape(name)} *\(.*(?:\n(?:[ \t)].*)?$)*", text, re.M)
         if not all(statement.is_stub for statement in statements(block))
     }
-    notes = [
-        Note("review", f"{name} is unanswered and earned 0, but {path} has a function of that name")
-        for name, path in sorted(found.items())
-    ]
+    notes = []
+    for name, path in sorted(found.items()):
+        doubt = f"{name} is unanswered and earned 0, but {path} has a function of that name"
+        notes += about([mark for mark in marks if mark.name == name], [Note("review", doubt)])
     exports = [p for p in others if copy.master.name in p and p not in found.values()]
     if exports and not copy.work:
-        notes.append(Note("review", f"it earned 0, but {_listed(exports)} may hold the work"))
+        doubt = f"it earned 0, but {_listed(exports)} may hold the work"
+        notes += about(marks, [Note("review", doubt)])
     return notes
 
 

@@ -29,7 +29,8 @@ def mark_test(run: Run, master: Master, test: MasterCell, conditions: Conditions
             if outcome.text not in verdict.message:
                 line = step.code.strip().split("\n")[0][:200].replace("`", "'")
                 remarks.append(f"{sentence.format(line=line)}\n{outcome.text}".strip())
-    steps = [step for name in master.subjects(test) for step in _writing(run, master, name)[-1:]]
+    subjects = master.subjects(test).items()
+    steps = [step for name, home in subjects for step in _writing(run, name, home)[-1:]]
     sources = dict.fromkeys(step.cell.cell.source for step in steps if step.cell)
     return as_mark(master, test, verdict, points, "\n\n".join(sources), tuple(remarks))
 
@@ -70,33 +71,32 @@ def storable(text: str) -> str:
 
 def _verdict(run: Run, master: Master, test: MasterCell, seed: int) -> tuple[Verdict, float]:
     subjects = master.subjects(test)
-    if subjects and not any(_writing(run, master, name) for name in subjects):
+    if subjects and not any(_writing(run, name, home) for name, home in subjects.items()):
         return unattempted(test), 0
     verdicts = []
     for exercise, function in test.judged.items():
         verdict = judge(exercise, RemoteAnswer(run, function), seed)
         if verdict.status != "passed":
-            return _never_defined(run, master, function) or verdict, 0
+            return _never_defined(run, function, subjects.get(function)) or verdict, 0
         verdicts.append(verdict)
     if verdicts and not test.own_test:
         return verdicts[0], test.points
     return _own_verdict(test, _run_own_test(run, master, test))
 
 
-def _writing(run: Run, master: Master, name: str) -> list[Step]:
+def _writing(run: Run, name: str, home: MasterCell | None) -> list[Step]:
     """The student's steps that gave an answer its value or, failing that, that were meant to."""
     if own := [step for step in run.defined.get(name, ()) if step.is_own]:
         return own
     failed = [step for step in run.failures if step.cell and step.cell.defines(name)]
-    home = master.answers.get(name)
     return failed or [step for step in run.steps if step.is_own and step.original is home]
 
 
-def _never_defined(run: Run, master: Master, name: str) -> Verdict | None:
+def _never_defined(run: Run, name: str, home: MasterCell | None) -> Verdict | None:
     """The verdict, if the student's code did not get as far as defining an answer."""
     if any(step.is_own for step in run.defined.get(name, ())):
         return None
-    if failed := [run.failures[s] for s in _writing(run, master, name) if s in run.failures]:
+    if failed := [run.failures[s] for s in _writing(run, name, home) if s in run.failures]:
         sentence = _("`{name}` could not be defined, because its cell fails.").format(name=name)
         status: Any = failed[-1].kind
         return Verdict(status, f"{sentence}\n{failed[-1].text}")

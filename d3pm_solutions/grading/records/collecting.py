@@ -1,10 +1,12 @@
-"""Copies a download into the course's `submitted/`, keeping whatever it replaces."""
+"""Copies a download into the course's `submitted/`, and keeps whatever it replaces."""
 
 import hashlib
 import re
 import shutil
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from itertools import count
 from pathlib import Path, PurePosixPath
 
@@ -13,44 +15,61 @@ from course.files import write
 from d3pm_solutions.assignment.course_directory import Assignment
 from d3pm_solutions.grading.intake import files
 from d3pm_solutions.grading.intake.contents import EXCHANGE_FILES
-from d3pm_solutions.grading.intake.layouts import Submission, read_download
-from d3pm_solutions.grading.records import storage
+from d3pm_solutions.grading.intake.identity import names_agree, owners
+from d3pm_solutions.grading.intake.layouts import Clues, Submission, read_download
+from d3pm_solutions.grading.intake.roster import Enrolled
+from d3pm_solutions.grading.intake.sheets import squeezed
+from d3pm_solutions.grading.records import arrivals, lateness, resubmission, times
+from d3pm_solutions.grading.records.arrivals import Arrival
 from d3pm_solutions.grading.results import Note
 
 _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 _MAX_NAME_BYTES = 200
 
 
-@dataclass(frozen=True)
-class Arrival:
-    """What the download said about a student, beyond their files."""
-
-    name: str = ""
-    late: bool = False
-    notes: tuple[Note, ...] = ()
-    digest: str = ""
-
-
-def arrival(assignment: Assignment, student: str) -> Arrival:
-    saved = storage.read_json(assignment.state / "arrivals" / f"{student}.json")
-    return Arrival(**{**saved, "notes": tuple(Note(**note) for note in saved.get("notes", ()))})
-
-
-def collect(source: Path, assignment: Assignment) -> list[str]:
-    """Returns the files that belong to no student."""
+def collect(
+    source: Path,
+    assignment: Assignment,
+    before: list[Enrolled],
+    roster: list[Enrolled],
+    student: str | None = None,
+) -> list[str]:
+    """Returns what to tell the instructor. `before` is the roster of the earlier hand-ins."""
     course = assignment.course
     submitted = course.root / course.nbgrader.submitted_directory
     if source.resolve() == submitted.resolve() and source.is_dir():
-        collected = set(assignment.students())
-        names = (path.name for path in source.iterdir() if not files.is_litter(path.name))
-        return sorted(name for name in names if name not in collected)
+        collected = {each for other in course.assignments for each in other.students()}
+        found = (path.name for path in source.iterdir() if not files.is_litter(path.name))
+        arrivals.keep_strays(assignment, source.name, [n for n in found if n not in collected])
+        return []
     if course.root.is_relative_to(source.resolve()) or submitted in source.resolve().parents:
         raise InputError(f"{source} overlaps the course directory. Name a download, or {submitted}")
-    download = read_download(source, assignment.name)
-    taken: set[str] = set()
-    for submission in download.submissions:
-        _copy(submission, _unused(_safe(submission.student), taken), assignment)
-    return download.strays
+    names = arrivals.names(assignment)
+    known = (text for row in roster for text in (row.id, row.number, row.name))
+    clues = Clues(
+        assignment.name,
+        [master.name for master in assignment.masters],
+        set(map(squeezed, known)) - {""},
+        partial(resubmission.masters_in, assignment.masters),
+    )
+    whose = owners(before, names)
+    if student and student not in names:  # it may be the number of someone who has handed in
+        theirs = (s for s, its in whose.items() if any(row.number == student for row in its.rows))
+        student = next(theirs, student)
+    download = read_download(source, clues, student)
+    for each in download.submissions:
+        if not names_agree(each.name, names.get(each.student, "")) and each.lms == "moodle":
+            raise InputError(
+                f"{source} has {each.name} as {each.student}, which in {assignment.name} is "
+                f"{names[each.student]}. Is it another assignment's download? Give --assignment"
+            )
+    arrivals.keep_strays(assignment, source.name, download.strays)
+    taken, old = set[str](), []
+    for each in download.submissions:
+        folder = _unused(safe_name(each.student), taken)
+        if not _take(each, folder, assignment, whose[folder].rows if folder in whose else []):
+            old.append(folder)
+    return [f"Passed over, since a later hand-in is here already: {', '.join(old)}"] if old else []
 
 
 def digest(folder: Path) -> str:
@@ -65,15 +84,59 @@ def digest(folder: Path) -> str:
     return whole.hexdigest()
 
 
-def _copy(submission: Submission, student: str, assignment: Assignment) -> None:
+def _take(
+    submission: Submission, student: str, assignment: Assignment, its: list[Enrolled]
+) -> bool:
+    """False if this hand-in is older than the one that is here, which then stays."""
     staging, home = assignment.state / "arriving", assignment.submitted(student)
+    notes = _stage(submission, staging)
+    last, kept = arrivals.read(assignment, student), assignment.state / "replaced" / student
+    new = Arrival(
+        submission.name or last.name,
+        submission.late,
+        tuple(notes),
+        digest(staging),
+        submission.lms or last.lms,
+        submission.attachments or last.attachments,
+        # The first release kept the folders of earlier hand-ins, but not their digests.
+        last.superseded or tuple(map(digest, sorted(kept.glob("*")))),
+    )
+    if not home.exists():
+        home.parent.mkdir(parents=True, exist_ok=True)
+    elif new.digest in (last.digest, digest(home)):
+        # The same files again undo nothing that the instructor has mended, and are no later.
+        late = last.late and new.late if last.digest else new.late
+        arrivals.keep(
+            assignment, student, replace(new, late=late, notes=last.notes, earlier=last.earlier)
+        )
+        shutil.rmtree(staging)
+        return True
+    elif _is_older(submission, staging, new, last, home):
+        shutil.rmtree(staging)
+        return False
+    else:
+        when, _notes = lateness.latest(assignment, student, its)
+        is_empty = not resubmission.masters_in(assignment.masters, files.in_folder(staging))
+        carried, same = resubmission.carry_over(home, staging, assignment.masters)
+        if carried:
+            text = f"from an earlier hand-in: {', '.join(sorted(carried))}"
+            notes.append(
+                Note("review", f"{text}. The latest has none") if is_empty else Note("ok", text)
+            )
+        earlier = {name: last.earlier.get(name, when) for name in sorted(carried | same)}
+        superseded = (*new.superseded, last.digest or digest(home))
+        new = replace(new, notes=tuple(notes), superseded=superseded, earlier=earlier)
+        kept.mkdir(parents=True, exist_ok=True)
+        shutil.move(home, next(p for n in count(1) if not (p := kept / str(n)).exists()))
+    shutil.move(staging, home)
+    arrivals.keep(assignment, student, new)
+    return True
+
+
+def _stage(submission: Submission, staging: Path) -> list[Note]:
     shutil.rmtree(staging, ignore_errors=True)
     staging.mkdir(parents=True)
-    notes = []
-    if submission.guessed:
-        notes.append(
-            Note("review", "the notebook was in no student's folder, so its name is the id")
-        )
+    notes = [Note("review", submission.doubt)] if submission.doubt else []
     for path, file in _placed(submission):
         try:
             write(staging / path, file.read())
@@ -82,31 +145,37 @@ def _copy(submission: Submission, student: str, assignment: Assignment) -> None:
             notes.append(
                 Note("unreadable" if is_work else "review", f"{file.path} cannot be read: {error}")
             )
-    found = Arrival(submission.name, submission.late, tuple(notes), digest(staging))
-    # The same download again must not undo what the instructor has mended since.
-    if home.exists() and found.digest in (arrival(assignment, student).digest, digest(home)):
-        shutil.rmtree(staging)
-    else:
-        if home.exists():
-            earlier = assignment.state / "replaced" / student
-            earlier.mkdir(parents=True, exist_ok=True)
-            shutil.move(home, next(p for n in count(1) if not (p := earlier / str(n)).exists()))
-        home.parent.mkdir(parents=True, exist_ok=True)
-        shutil.move(staging, home)
-    storage.write_json(assignment.state / "arrivals" / f"{student}.json", asdict(found))
+    return notes
+
+
+def _is_older(
+    submission: Submission, staging: Path, new: Arrival, last: Arrival, home: Path
+) -> bool:
+    """By Canvas's attachment ids, which only grow, or by timestamps, or by having been here."""
+    if (
+        submission.attachments
+        and last.attachments
+        and max(submission.attachments) != max(last.attachments)
+    ):
+        return max(submission.attachments) < max(last.attachments)
+    with suppress(InputError):
+        if (now := times.of_submission(staging)) and (then := times.of_submission(home)):
+            return now < then
+    return new.digest in new.superseded
 
 
 def _placed(submission: Submission) -> Iterator[tuple[PurePosixPath, files.File]]:
     """Each file with a path that every system can hold, and that no other file has."""
-    paths = [PurePosixPath(*map(_safe, file.path.parts)) for file in submission.files]
+    paths = [PurePosixPath(*map(safe_name, file.path.parts)) for file in submission.files]
     taken = {str(folder).casefold() for path in paths for folder in path.parents}
-    if submission.from_lms:  # there, a timestamp.txt could only be the student's own
+    if submission.lms:  # there, a timestamp.txt could only be the student's own
         taken |= set(EXCHANGE_FILES)
     for path, file in zip(paths, submission.files, strict=True):
         yield PurePosixPath(_unused(str(path), taken)), file
 
 
-def _safe(name: str) -> str:
+def safe_name(name: str) -> str:
+    """One that every system can give to a file."""
     name = re.sub(r'[\x00-\x1f<>:"/\\|?*\[\]]', "_", name).strip().rstrip(". ")
     name = name.encode()[-_MAX_NAME_BYTES:].decode(errors="ignore")
     return f"_{name}" if not name or name.startswith(".") or _RESERVED.match(name) else name

@@ -163,3 +163,11 @@ def save(
 
 def key(mark: Mark) -> Key:
     return mark.notebook, mark.cell
+
+
+def name(student: api.Student, full_name: str) -> None:
+    """The formgrader shows "last, first". A name with neither a comma nor a space is left whole."""
+    if "," in full_name:
+        student.last_name, student.first_name = map(str.strip, full_name.split(",", 1))
+    elif full_name:
+        student.first_name, _space, student.last_name = full_name.rpartition(" ")

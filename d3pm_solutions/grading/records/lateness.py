@@ -1,6 +1,7 @@
-"""How late a student's work is, and what that costs. The gradebook holds both."""
+"""How late each of a student's notebooks is, and what that costs. The gradebook holds the cost."""
 
 import math
+from dataclasses import replace
 
 from nbgrader import api
 from nbgrader.preprocessors import AssignLatePenalties
@@ -8,54 +9,78 @@ from nbgrader.preprocessors import AssignLatePenalties
 from course import files
 from course.errors import InputError
 from d3pm_solutions.assignment.course_directory import Assignment
+from d3pm_solutions.grading.intake import moodle
 from d3pm_solutions.grading.intake.contents import EXCHANGE_FILES
 from d3pm_solutions.grading.intake.roster import Enrolled
-from d3pm_solutions.grading.records import collecting, times
+from d3pm_solutions.grading.records import arrivals, times
+from d3pm_solutions.grading.records.arrivals import When
 from d3pm_solutions.grading.results import Note
 
 DAY = 24 * 60 * 60
 
 
-def seconds_late(
-    assignment: Assignment, submission: api.SubmittedAssignment, enrolled: Enrolled | None
-) -> tuple[float, list[Note]]:
-    """By the roster, or else the timestamp, or else Canvas's word."""
-    if enrolled and enrolled.days_late is not None:
-        return enrolled.days_late * DAY, []
+def latest(assignment: Assignment, student: str, owners: list[Enrolled]) -> tuple[When, list[Note]]:
+    """When the latest hand-in came. A group is as late as its earliest member."""
+    when, notes = When(late=arrivals.read(assignment, student).late), []
+    said = [row.days_late for row in owners if row.days_late is not None]
+    for status in [] if said else {row.status for row in owners if row.status}:
+        if (days := moodle.days_late(status)) is None:
+            notes.append(Note("review", f"lateness is unknown: {status!r}. Give it as days_late"))
+        else:
+            said.append(days)
     try:
-        times.of_submission(assignment.submitted(submission.student_id))
+        time = times.of_submission(assignment.submitted(student))
+        when = replace(when, timestamp=time.isoformat() if time else "")
     except InputError as error:
-        return 0, [Note("review", f"timestamp.txt cannot be read, so lateness is unknown: {error}")]
-    if submission.timestamp and submission.duedate:
-        return submission.total_seconds_late, []
-    if collecting.arrival(assignment, submission.student_id).late:
-        return DAY, [Note("ok", "Canvas marks this as late, without a time; counted as one day")]
-    return 0, []
+        notes.append(
+            Note("review", f"timestamp.txt cannot be read, so lateness is unknown: {error}")
+        )
+    return replace(when, days_late=min(said, default=None)), notes
+
+
+def seconds_late(
+    assignment: Assignment, submission: api.SubmittedAssignment, owners: list[Enrolled]
+) -> tuple[dict[str, float], list[Note]]:
+    """For each notebook of the assignment."""
+    student = submission.student_id
+    last, notes = latest(assignment, student, owners)
+    earlier = arrivals.read(assignment, student).earlier
+
+    def seconds(when: When) -> float:
+        if when.days_late is not None:
+            return when.days_late * DAY
+        if when.time and submission.duedate:
+            return max(0, (when.time - submission.duedate).total_seconds())
+        if when.late:
+            notes.append(
+                Note("ok", "Canvas marks this as late, without a time; counted as one day")
+            )
+        return when.late * DAY
+
+    # The roster has the last word, and nothing earlier can be later than it says.
+    most = math.inf if last.days_late is None else seconds(last)
+    found = {m.name: min(most, seconds(earlier.get(m.name, last))) for m in assignment.masters}
+    return found, list(dict.fromkeys(notes))
 
 
 def charge(
-    assignment: Assignment,
-    submission: api.SubmittedAssignment,
-    enrolled: Enrolled | None,
-    per_day: float,
+    assignment: Assignment, submission: api.SubmittedAssignment, owners: list[Enrolled], rate: float
 ) -> None:
-    """Enters the timestamp and the penalty: ours if one is set, or else nbgrader's plugin's."""
+    """Enters the timestamp and the penalty: `rate` per cent a day, or else nbgrader's plugin's."""
     student, directory = submission.student_id, assignment.course.nbgrader
-    try:
-        submission.timestamp = times.of_submission(assignment.submitted(student))
-    except InputError:  # `seconds_late` reports it
-        submission.timestamp = None
+    submission.timestamp = latest(assignment, student, owners)[0].time
     for name in EXCHANGE_FILES:  # nbgrader looks for them beside the autograded notebooks
         source, copy = assignment.submitted(student) / name, assignment.autograded(student) / name
         if source.is_file() and not source.is_symlink():
             files.write(copy, source.read_bytes())
         else:
             copy.unlink(missing_ok=True)
-    seconds, _notes = seconds_late(assignment, submission, enrolled)
-    share = min(1, math.ceil(seconds / DAY) * per_day / 100)
+    by_notebook, _notes = seconds_late(assignment, submission, owners)
     for notebook in submission.notebooks:
+        seconds = by_notebook[notebook.name]
+        share = min(1, math.ceil(seconds / DAY) * rate / 100)
         penalty = share * notebook.score if share else None
-        if seconds and not per_day:
+        if seconds and not rate:
             plugin = AssignLatePenalties(parent=directory).plugin_class(parent=directory)
             penalty = plugin.late_submission_penalty(student, notebook.score, seconds)
         notebook.late_submission_penalty = penalty and min(max(penalty, 0), notebook.score)

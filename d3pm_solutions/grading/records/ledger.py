@@ -1,7 +1,7 @@
 """One record a student: their result, and what it was computed from. A rerun resumes from these."""
 
 import hashlib
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from nbgrader.api import Gradebook
@@ -11,107 +11,129 @@ from course.errors import InputError
 from course.files import write
 from d3pm_solutions import material
 from d3pm_solutions.assignment.course_directory import Assignment
-from d3pm_solutions.grading.intake.roster import Enrolled, find
+from d3pm_solutions.grading.intake.identity import owners
+from d3pm_solutions.grading.intake.roster import Enrolled
 from d3pm_solutions.grading.isolation.bubblewrap import SOLUTIONS, why_unavailable
 from d3pm_solutions.grading.marking.workers import Graded
-from d3pm_solutions.grading.records import collecting, gradebook, lateness, storage
+from d3pm_solutions.grading.records import arrivals, collecting, gradebook, lateness, storage
 from d3pm_solutions.grading.records.gradebook import Key
-from d3pm_solutions.grading.records.settings import Settings
+from d3pm_solutions.grading.records.settings import Settings, read_settings
 from d3pm_solutions.grading.results import Result
 
 
 @dataclass(frozen=True)
 class Record:
-    fingerprint: str
+    fingerprint: str  # of the masters, the checks and the settings
     seed: int
     result: Result
     ever_handed_in: tuple[str, ...]
     outdated: tuple[Key, ...]  # answers that changed after a person had marked them
+    work: str = ""  # the digest of the student's files
 
 
 def waiting(
     assignment: Assignment, students: list[str], settings: Settings, force: bool
-) -> dict[str, str]:
-    """Those whose work or checks have changed since their record, with their new fingerprints."""
+) -> dict[str, tuple[str, str]]:
+    """Those whose work or checks have changed since their record, with the digests of both."""
     checks = _checks_digest(assignment, settings)
-    prints = {student: _fingerprint(assignment, student, checks) for student in students}
-    return {s: new for s, new in prints.items() if force or not _is_current(assignment, s, new)}
+    digests = {student: (_work_digest(assignment, student), checks) for student in students}
+    return {s: new for s, new in digests.items() if force or not _is_current(assignment, s, new)}
 
 
 def _checks_digest(assignment: Assignment, settings: Settings) -> str:
     """Changes with anything but a student's work that could change a result."""
-    digest = hashlib.sha256(collecting.digest(assignment.source).encode())
-    released = [cell.released for master in assignment.masters for cell in master.cells]
-    digest.update(repr((settings.seed, settings.limits, not why_unavailable(), released)).encode())
+    cells = [cell for master in assignment.masters for cell in master.cells if cell.role != "prose"]
+    masters = [
+        [m.name for m in assignment.masters],
+        [(c.id, c.source, c.released, c.nbgrader) for c in cells],
+    ]
+    digest = hashlib.sha256(repr(sorted(assignment.files.items())).encode())
+    digest.update(repr((settings.seed, settings.limits, not why_unavailable(), masters)).encode())
     code = [*SOLUTIONS.rglob("*.py"), *Path(kit.__file__).with_name("checking").glob("*.py")]
     for path in sorted([*code, *material.ROOT.glob("translations/*/messages.po")]):
         digest.update(path.read_bytes())
     return digest.hexdigest()
 
 
-def _fingerprint(assignment: Assignment, student: str, checks: str) -> str:
+def _work_digest(assignment: Assignment, student: str) -> str:
     try:
-        work = collecting.digest(assignment.submitted(student))
+        return collecting.digest(assignment.submitted(student))
     except InputError as error:  # too many files, which the student's result will say
-        work = str(error)
-    return hashlib.sha256((checks + work).encode()).hexdigest()
+        return str(error)
 
 
 def read(assignment: Assignment, student: str) -> Record | None:
-    saved = storage.read_json(_path(assignment, student))
-    if not saved:
-        return None
-    outdated = tuple((notebook, cell) for notebook, cell in saved["outdated"])
-    result = Result.from_json(saved["result"])
-    return Record(
-        saved["fingerprint"], saved["seed"], result, tuple(saved["ever_handed_in"]), outdated
+    return storage.load(
+        _path(assignment, student), Record, "Delete it to have that student regraded"
     )
 
 
-def _is_current(assignment: Assignment, student: str, wanted: str) -> bool:
+def recorded(assignment: Assignment) -> list[str]:
+    """The students who have a record."""
+    return [path.stem for path in sorted(assignment.state.glob("results/*.json"))]
+
+
+def _is_current(assignment: Assignment, student: str, digests: tuple[str, str]) -> bool:
     record = read(assignment, student)
-    if record is None or record.fingerprint != wanted:
+    if record is None or (record.work, record.fingerprint) != digests:
         return False
     names = {mark.notebook for mark in record.result.marks}
     return all((assignment.autograded(student) / f"{name}.ipynb").is_file() for name in names)
 
 
 def enter(
-    assignment: Assignment, book: Gradebook, graded: Graded, seed: int, fingerprint: str
+    assignment: Assignment, book: Gradebook, graded: Graded, seed: int, digests: tuple[str, str]
 ) -> None:
     """The record is written last, so that after a kill before that the student is graded again."""
-    student, result = graded.student, graded.result
+    student, result, folder = graded.student, graded.result, assignment.autograded(graded.student)
     assert result is not None
     before = read(assignment, student)
-    answers = {gradebook.key(m): m.answer for m in before.result.marks} if before else {}
-    changed = [k for m in result.marks if answers.get(k := gradebook.key(m), m.answer) != m.answer]
     if before:  # from here on the files are no longer those that it describes
-        storage.write_json(_path(assignment, student), {**asdict(before), "fingerprint": ""})
+        storage.save(_path(assignment, student), replace(before, fingerprint=""))
     for name, text in graded.notebooks.items():
-        write(assignment.autograded(student) / f"{name}.ipynb", text.encode())
+        write(folder / f"{name}.ipynb", text.encode())
+    for path in folder.glob("*.ipynb"):
+        if path.stem not in graded.notebooks:  # its master has been deleted
+            path.unlink()
+    changed = _changed(before.result, result) if before else set()
     outdated = {
         *gradebook.save(book, assignment.name, student, result, changed),
         *(before.outdated if before else ()),
     }
     ever = {*result.handed_in, *(before.ever_handed_in if before else ())}
-    record = Record(fingerprint, seed, result, tuple(sorted(ever)), tuple(sorted(outdated)))
-    storage.write_json(_path(assignment, student), asdict(record))
+    work, checks = digests
+    record = Record(checks, seed, result, tuple(sorted(ever)), tuple(sorted(outdated)), work)
+    storage.save(_path(assignment, student), record)
+
+
+def _changed(old: Result, new: Result) -> set[Key]:
+    """The answers that a person's mark may no longer fit, since the student has changed them."""
+    before = {gradebook.key(mark): mark for mark in old.marks}
+    doubted = {cell for note in new.notes for cell in note.cells}
+    edited = {name for name, digest in old.works.items() if new.works.get(name) != digest}
+    return {
+        key
+        for mark in new.marks
+        if (was := before.get(key := gradebook.key(mark)))
+        if was.answer != mark.answer
+        or (mark.notebook in edited and (key in doubted or was.points != mark.points))
+    }
 
 
 def update_gradebook(
-    assignment: Assignment,
-    book: Gradebook,
-    student: str,
-    settings: Settings,
-    roster: list[Enrolled],
+    assignment: Assignment, book: Gradebook, students: list[str], roster: list[Enrolled]
 ) -> None:
-    """Enters a student's recorded marks, and the penalty that is due on them as they now stand."""
-    if record := read(assignment, student):
-        gradebook.save(book, assignment.name, student, record.result)
-        enrolled = find(roster, student, collecting.arrival(assignment, student).name)
-        submission = book.find_submission(assignment.name, student)
-        lateness.charge(assignment, submission, enrolled, settings.late_penalty)
-        book.db.commit()
+    """Enters the students' recorded marks and names, and the penalties that are now due."""
+    names, rate = arrivals.names(assignment), read_settings(assignment).late_penalty
+    whose = owners(roster, names)
+    for student in students:
+        if record := read(assignment, student):
+            gradebook.save(book, assignment.name, student, record.result)
+            submission, its = book.find_submission(assignment.name, student), whose[student]
+            named = [row.group if its.is_group else row.name for row in its.rows]
+            gradebook.name(submission.student, next(filter(None, [*named, names[student]]), ""))
+            lateness.charge(assignment, submission, its.rows, rate)
+            book.db.commit()
 
 
 def _path(assignment: Assignment, student: str) -> Path:

@@ -1,50 +1,88 @@
-"""What a course remembers from run to run, and the lock that keeps two runs apart."""
+"""What an assignment remembers from run to run, and the lock that keeps two runs apart.
+
+An assignment that is graded for the first time starts from the one that was set last.
+"""
 
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 import filelock
 
 from course.errors import InputError
-from d3pm_solutions.assignment.course_directory import Course
+from d3pm_solutions.assignment.course_directory import Assignment, Course
 from d3pm_solutions.grading.intake.roster import Enrolled
 from d3pm_solutions.grading.isolation.limits import Limits
 from d3pm_solutions.grading.records import storage
 
+_FILE, _COPY, _ROSTER = "settings.json", "settings-copy.json", "roster.json"
+
 
 @dataclass(frozen=True)
 class Settings:
-    """Shared by all of a course's assignments, and with plain `nbgrader autograde`."""
+    """Shared with plain `nbgrader autograde`."""
 
-    seed: int = field(default_factory=lambda: secrets.randbits(32))
-    limits: Limits = field(default_factory=Limits)
-    late_penalty: float = 0  # per cent of the marks earned, for each day or part of one
-
-
-def read_settings(course: Course) -> Settings:
-    """New ones, with a new seed, if the course has none yet."""
-    path = course.state / "settings.json"
-    if not (saved := storage.read_json(path)):
-        return Settings()
-    try:
-        return Settings(**{**saved, "limits": Limits(**saved["limits"])})
-    except (TypeError, KeyError) as error:
-        raise InputError(f"{path} has a wrong or missing setting: {error}") from error
+    seed: int
+    limits: Limits
+    late_penalty: float  # per cent of the marks earned, for each day or part of one
 
 
-def keep_settings(course: Course, settings: Settings) -> None:
-    storage.write_json(course.state / "settings.json", asdict(settings))
+@dataclass(frozen=True)
+class _Roster:
+    students: list[Enrolled]
 
 
-def read_roster(course: Course) -> list[Enrolled]:
-    saved = storage.read_json(course.state / "roster.json")
-    return [Enrolled(**row) for row in saved.get("students", ())]
+def read_settings(assignment: Assignment, late_penalty: float | None = None) -> Settings:
+    """A file that was deleted is restored from its copy. `late_penalty` replaces the stored one."""
+    path, copy = assignment.state / _FILE, assignment.state / _COPY
+    again = "to restore the last good one" if copy.exists() else "and give --late-penalty again"
+    kept = storage.load(path, Settings, f"Mend it, or delete it {again}")
+    if not (kept := kept or storage.load(copy, Settings)):
+        if late_penalty is None and any(assignment.state.glob("results/*.json")):
+            raise InputError(
+                f"{path} is missing, and with it the late penalty. "
+                "Restore it, or give --late-penalty again (0 for none)"
+            )
+        latest = _latest(assignment.course, _FILE)
+        kept = (latest and storage.load(latest, Settings)) or Settings(0, Limits(), 0)
+        kept = replace(kept, seed=secrets.randbits(32))
+    return kept if late_penalty is None else replace(kept, late_penalty=late_penalty)
 
 
-def keep_roster(course: Course, roster: list[Enrolled]) -> None:
-    storage.write_json(course.state / "roster.json", {"students": list(map(asdict, roster))})
+def keep_settings(assignment: Assignment, settings: Settings) -> None:
+    for name in (_FILE, _COPY):
+        storage.save(assignment.state / name, settings)
+
+
+def read_roster(assignment: Assignment) -> list[Enrolled]:
+    """Another assignment's roster gives the people, without what held only for that assignment."""
+    advice = "Delete it, and give --roster again"
+    if own := storage.load(assignment.state / _ROSTER, _Roster, advice):
+        return own.students
+    latest = _latest(assignment.course, _ROSTER)
+    other = (latest and storage.load(latest, _Roster, advice)) or _Roster([])
+    return [
+        Enrolled(
+            (row.number or row.email or row.name or row.id) if row.temporary_id else row.id,
+            row.number,
+            row.name,
+            email=row.email,
+            temporary_id=row.temporary_id,
+        )
+        for row in other.students
+    ]
+
+
+def keep_roster(assignment: Assignment, roster: list[Enrolled]) -> None:
+    if roster:
+        storage.save(assignment.state / _ROSTER, _Roster(roster))
+
+
+def _latest(course: Course, name: str) -> Path | None:
+    paths = (each.state / name for each in course.assignments)
+    return max(filter(Path.exists, paths), key=lambda path: path.stat().st_mtime, default=None)
 
 
 @contextmanager

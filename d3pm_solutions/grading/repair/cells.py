@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from d3pm_solutions.assignment.masters import Master, MasterCell
 from d3pm_solutions.assignment.statements import Statement, statements
@@ -53,10 +53,17 @@ def match(notebook: Notebook, master: Master) -> list[Matched]:
             or next((by_id[each] for each in cell.ids if each in by_id), None)
             or by_text.get(squeezed(cell.source))
         )
-        if original and original.role == "answer" and not cell.is_code:
-            cell = replace(cell, is_code=True, source=_FENCE.sub("", cell.source))
         matched.append(Matched(cell, original))
-    for name, original in master.answers.items():
+    for at, each in enumerate(matched):
+        if each.original and each.role == "answer" and not each.cell.is_code:
+            # Beside a version that runs, an answer that was turned into text has been put aside.
+            live = (
+                m for m in matched if m.original is each.original or m.defines(each.original.name)
+            )
+            if not any(m.own for m in live):
+                code = replace(each.cell, is_code=True, source=_FENCE.sub("", each.cell.source))
+                matched[at] = Matched(code, each.original)
+    for name, original in ((name, cell) for cell in master.cells for name in cell.answers):
         if all(each.original is not original for each in matched):
             found = [i for i, m in enumerate(matched) if m.role == "added" and m.defines(name)]
             for at in found[:1]:
@@ -112,6 +119,7 @@ def _sets_up(statement: Statement) -> bool:
     return bool(names & {"_find_kit", "_unpack_kit"}) or names == {"course"}
 
 
+@lru_cache(maxsize=64)
 def _by_text(master: Master) -> dict[str, MasterCell]:
     texts: dict[str, MasterCell] = {}
     for cell in master.cells:

@@ -61,12 +61,13 @@ def distinct(copies: list[Copy]) -> list[Copy]:
     kept: dict[object, Copy] = {}
     for copy in sorted(copies, key=lambda copy: (-len(copy.work), copy.is_renamed)):
         if copy.work or not kept:
-            kept.setdefault((copy.work, PurePosixPath(copy.notebook.path).parent), copy)
+            order = tuple(len(c.own) or -1 for c in copy.cells if c.own or c.role == "test")
+            kept.setdefault((copy.work, order, PurePosixPath(copy.notebook.path).parent), copy)
     return list(kept.values())
 
 
 def _home(notebook: Notebook, masters: list[Master]) -> Master | None:
-    """The master with most answers in the notebook. Its label and file name only break a tie."""
+    """The master with most cells in the notebook. Its label and file name only break a tie."""
     labels = {label for cell in notebook.cells for label in (cell.grade_id, *cell.ids)}
     defined = _defined(notebook)
 
@@ -77,6 +78,14 @@ def _home(notebook: Notebook, masters: list[Master]) -> Master | None:
         return count, notebook.claims_to_be == master.name, named
 
     best = max(masters, key=evidence)
+    if (rivals := [m for m in masters if evidence(m)[0]])[1:]:  # answers were pasted in
+        best = max(
+            rivals, key=lambda m: (len({c.original for c in match(notebook, m)}), evidence(m))
+        )
+    # Another assignment's notebook may well have a helper with the name of an answer.
+    is_anothers = notebook.claims_to_be not in ("", *(master.name for master in masters))
+    if is_anothers and labels.isdisjoint(cell.grade_id for cell in best.answers.values()):
+        return None
     return best if any(evidence(best)) else None
 
 

@@ -9,7 +9,7 @@ from d3pm_solutions.grading.repair.copies import Copy
 from d3pm_solutions.grading.results import Note
 
 # Canvas numbers a file that is uploaded again, and a browser one that is downloaded again.
-_NUMBERED = re.compile(r"(.+?)(?:-(\d+)| ?\((\d+)\))(\.\w+)")
+_NUMBERED = re.compile(r"(.+?)(?:-(\d+)| ?\((\d+)\))+(\.\w+)")
 
 
 @dataclass(frozen=True)
@@ -31,9 +31,9 @@ def lay_out(copy: Copy, contents: Contents, room: int) -> tuple[Folder, list[Not
     for path in sorted(contents.files, key=lambda p: (-nearness[p], len(contents.files[p]))):
         is_needless = path.suffix in (".ipynb", ".zip") and path.suffix not in code
         if not is_needless and len(data := contents.files[path]) <= room:
-            room -= len(files.setdefault(_unzipped(path, contents), data))
+            room -= len(files.setdefault(contents.unzipped(path), data))
     notes = _undo_numbering(files, code)
-    here = _unzipped(home, contents).parent
+    here = contents.unzipped(home).parent
     return Folder(
         files | {here / name: data for name, data in copy.master.files.items()}, here
     ), notes
@@ -49,11 +49,6 @@ def gathered(folder: Folder) -> Folder:
     return replace(
         folder, files=folder.files | {p: d for p, d in tails.items() if p not in folder.files}
     )
-
-
-def _unzipped(path: PurePosixPath, contents: Contents) -> PurePosixPath:
-    folders = (each.name for each in reversed(path.parents) if each not in contents.zips)
-    return PurePosixPath(*folders, path.name)
 
 
 def _undo_numbering(files: dict[PurePosixPath, bytes], code: str) -> list[Note]:

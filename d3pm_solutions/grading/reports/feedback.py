@@ -4,41 +4,67 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from course.language import speaking
-from d3pm_solutions.assignment.masters import Master
+from d3pm_solutions.assignment.course_directory import Assignment
+from d3pm_solutions.assignment.masters import Master, MasterCell
+from d3pm_solutions.assignment.translations import translation_of
 from d3pm_solutions.grading.records.gradebook import key
 from d3pm_solutions.grading.records.standings import Standing
+from d3pm_solutions.grading.reports import wording
 from d3pm_solutions.grading.reports.pages import render
 from d3pm_solutions.grading.results import Mark
+from d3pm_solutions.messages import _
 
 
 @dataclass(frozen=True)
 class _Item:
     mark: Mark
     score: float | None
+    by_hand: bool
     comments: list[str]
+    model_answer: str
+
+    @property
+    def look(self) -> str:
+        """A status, for the sign and the colour. A person's score overrules the check's verdict."""
+        if not self.by_hand:
+            return self.mark.status
+        score = self.score or 0
+        return "passed" if score >= self.mark.max else "written" if score else "wrong"
+
+    @property
+    def words(self) -> str:
+        return _("marked by your instructor") if self.by_hand else wording.standing(self.mark)
 
 
-def page(standing: Standing, masters: list[Master]) -> str:
-    by_name, left = {master.name: master for master in masters}, dict(standing.comments)
-    notebooks = []
+def page(standing: Standing, assignment: Assignment) -> str:
+    by_name, left = {master.name: master for master in assignment.masters}, dict(standing.comments)
+    language, notebooks = standing.result.language, []
     for name, marks in groupby(standing.result.marks, lambda mark: mark.notebook):
-        items = []
-        for mark in marks:
-            cells = _commented_cells(by_name[name], mark)
-            comments = [left.pop((name, cell)) for cell in cells if (name, cell) in left]
-            items.append(_Item(mark, standing.scores[key(mark)], comments))
+        master, items = by_name[name], []
+        for mark, cell in zip(marks, master.graded, strict=True):
+            # The formgrader takes a comment on the answer cell, and the mark on its test.
+            cells = [mark.cell, *(home.grade_id for home in master.subjects(cell).values())]
+            comments = [left.pop((name, each)) for each in cells if (name, each) in left]
+            score = standing.scores[key(mark)]
+            by_hand = key(mark) in standing.by_hand and (not mark.automatic or score != mark.points)
+            is_shown = by_hand and cell.role == "written"
+            model = _model_answer(assignment, master, cell, language) if is_shown else ""
+            items.append(_Item(mark, score, by_hand, comments, model))
         notebooks.append((name, items))
-    with speaking(standing.result.language):
+    with speaking(language):
         return render(
             "feedback.html.j2",
             standing=standing,
+            assignment=assignment.name,
             notebooks=notebooks,
             out_of=sum(mark.max for mark in standing.result.marks),
             other_comments=list(left.values()),
         )
 
 
-def _commented_cells(master: Master, mark: Mark) -> list[str]:
-    """The formgrader takes a comment on the answer cell, and the mark on its test."""
-    cell = next(cell for cell in master.graded if cell.grade_id == mark.cell)
-    return [mark.cell, *(master.answers[name].grade_id for name in master.subjects(cell))]
+def _model_answer(assignment: Assignment, master: Master, cell: MasterCell, language: str) -> str:
+    current = translation_of(assignment, f"{master.name}.ipynb", language).current()
+    text = master.without_delimiters(
+        master.without_scheme(current.get(cell.id, cell.source))
+    ).strip()
+    return f"```\n{text}\n```" if cell.is_code else text

@@ -1,97 +1,111 @@
-"""The class report: marks by exercise, the commonest mistakes, and who needs a look."""
+"""The class report and the run's summary: what to do next, and how the class did."""
 
+import os
 import statistics
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
-from d3pm_solutions.grading.records.gradebook import Key, key
+from d3pm_solutions.assignment import DEFAULT
+from d3pm_solutions.assignment.course_directory import Assignment
+from d3pm_solutions.grading.isolation.launchers import unprotected
+from d3pm_solutions.grading.records import arrivals
+from d3pm_solutions.grading.records.gradebook import key
 from d3pm_solutions.grading.records.standings import Standing
 from d3pm_solutions.grading.reports.pages import render
-from d3pm_solutions.grading.results import Note
+from d3pm_solutions.grading.reports.term import Total
+from d3pm_solutions.grading.reports.wording import number
+from d3pm_solutions.grading.results import STATUSES, Mark
 
 _MISTAKES_SHOWN = 15
-_STRAYS_SHOWN = 10
-
-
-@dataclass
-class _Exercise:
-    notebook: str
-    name: str
-    max: float
-    scores: list[float] = field(default_factory=list)
-    statuses: Counter[str] = field(default_factory=Counter)
+_LISTED = 10
 
 
 @dataclass(frozen=True)
-class _Student:
-    id: str
-    name: str
-    status: str
-    total: float | None
-    notes: tuple[Note, ...]
-    link: str
+class _Exercise:
+    mark: Mark  # anybody's, for its name and maximum
+    mean: float | None  # None while some are unmarked
+    statuses: Counter[str]
 
 
-class Overview:
-    """Is given one student at a time, and keeps only what the report shows."""
-
-    def __init__(self, strays: list[str], warning: str) -> None:
-        self._strays, self._warning = strays, warning
-        self._students: list[_Student] = []
-        self._exercises: dict[Key, _Exercise] = {}
-        self._mistakes: Counter[tuple[str, str, str]] = Counter()
-        self._to_mark = 0
-
-    def add(self, standing: Standing, feedback: Path) -> None:
-        counts = bool(standing.result.handed_in)
-        link = quote(feedback.as_posix()) if standing.seed is not None else ""
-        self._students.append(
-            _Student(
-                standing.student,
-                standing.name,
-                standing.status,
-                standing.total,
-                standing.notes,
-                link,
-            )
+def summary(assignment: Assignment, standings: list[Standing], before: list[Total]) -> str:
+    counts = Counter(each.status for each in standings)
+    statuses = ", ".join(f"{counts[status]} {status}" for status in STATUSES if counts[status])
+    lines = [f"Students: {len(standings)} ({statuses})"]
+    was = {each.student: each.marks for each in before if each.marks is not None}
+    changes = [
+        f"{each.student} {number(was[each.student])} to {now}"
+        for each in standings
+        for now in ["none" if each.total is None else number(each.total)]
+        if each.student in was and now != number(was[each.student])
+    ]
+    if changes:
+        lines.append(f"Totals that changed: {_some(changes)}")
+    if to_mark := _to_mark(standings):
+        lines.append(f"Written answers to mark in the formgrader: {to_mark}")
+    if strays := _strays(assignment):
+        lines.append(
+            f"Not graded, since they belong to no student: {_some(list(map(repr, strays)))}"
         )
-        self._to_mark += standing.to_mark
-        for mark in standing.result.marks:
-            exercise = self._exercises.setdefault(
-                key(mark), _Exercise(mark.notebook, mark.name, mark.max)
+    files = {
+        "Marks:": assignment.report("grades", ".csv"),
+        "Class report:": assignment.report("class-report", ".html"),
+        "Feedback:": assignment.feedback("<student>"),
+    }
+    here = Path.cwd()
+    shown = {k: p.relative_to(here) if p.is_relative_to(here) else p for k, p in files.items()}
+    return "\n".join([*lines, *(f"{label:14}{path}" for label, path in shown.items())])
+
+
+def page(assignment: Assignment, standings: list[Standing]) -> str:
+    graded = [each for each in standings if each.total is not None]
+    marks = [mark for each in graded for mark in each.result.marks]
+    mistakes = Counter((m.name, m.mistake, m.explanation) for m in marks if m.mistake)
+    root = assignment.course.root
+    return render(
+        "class_report.html.j2",
+        assignment=assignment.name,
+        option="" if assignment.name == DEFAULT else f" --assignment {assignment.name}",
+        students=standings,
+        links={
+            each.student: quote(
+                Path(os.path.relpath(assignment.feedback(each.student), root)).as_posix()
             )
-            if counts:
-                exercise.statuses[mark.status] += 1
-                exercise.scores += [s for s in [standing.scores[key(mark)]] if s is not None]
-            if mark.mistake:
-                self._mistakes[mark.name, mark.mistake, mark.explanation] += 1
+            for each in standings
+            if each.seed is not None
+        },
+        graded=len(graded),
+        median=statistics.median([each.total or 0 for each in graded] or [0]),
+        out_of=assignment.points,
+        exercises=[
+            _exercise(graded, at) for at in range(len(graded[0].result.marks) if graded else 0)
+        ],
+        mistakes=mistakes.most_common(_MISTAKES_SHOWN),
+        to_mark=_to_mark(standings),
+        strays=_strays(assignment),
+        warning=unprotected(),
+    )
 
-    def summary(self) -> str:
-        counts = Counter(student.status for student in self._students)
-        order = ("ok", "repaired", "review", "unreadable")
-        statuses = ", ".join(f"{counts[status]} {status}" for status in order if counts[status])
-        lines = [f"Students: {len(self._students)} ({statuses})"]
-        if self._to_mark:
-            lines.append(f"Written answers to mark in the formgrader: {self._to_mark}")
-        if self._strays:
-            shown = ", ".join(map(repr, self._strays[:_STRAYS_SHOWN]))
-            more = "; the class report lists all" if self._strays[_STRAYS_SHOWN:] else ""
-            lines.append(f"Not graded, since they belong to no student: {shown}{more}")
-        return "\n".join(lines)
 
-    def page(self) -> str:
-        totals = [student.total for student in self._students if student.total is not None]
-        return render(
-            "class_report.html.j2",
-            students=self._students,
-            graded=len(totals),
-            median=statistics.median(totals or [0]),
-            out_of=sum(exercise.max for exercise in self._exercises.values()),
-            exercises=list(self._exercises.values()),
-            mistakes=self._mistakes.most_common(_MISTAKES_SHOWN),
-            to_mark=self._to_mark,
-            strays=self._strays,
-            warning=self._warning,
-        )
+def _exercise(graded: list[Standing], at: int) -> _Exercise:
+    mark = graded[0].result.marks[at]
+    scores = [score for each in graded if (score := each.scores[key(mark)]) is not None]
+    mean = statistics.fmean(scores) if len(scores) == len(graded) else None
+    return _Exercise(mark, mean, Counter(each.result.marks[at].status for each in graded))
+
+
+def _to_mark(standings: list[Standing]) -> int:
+    return sum({each.submission: each.to_mark for each in standings}.values())
+
+
+def _strays(assignment: Assignment) -> list[str]:
+    return list(
+        dict.fromkeys(path for each in arrivals.strays(assignment).values() for path in each)
+    )
+
+
+def _some(items: list[str]) -> str:
+    return ", ".join(items[:_LISTED]) + (
+        f" and {len(items) - _LISTED} more" if items[_LISTED:] else ""
+    )

@@ -7,10 +7,12 @@ from xml.etree import ElementTree
 
 import jinja2
 from latex2mathml.converter import convert
+from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
 from markupsafe import Markup
 
 from course.markup import code_to_html
-from d3pm_solutions.grading.reports.wording import SIGNS, number, standing
+from d3pm_solutions.grading.reports.wording import SIGNS, number
 from d3pm_solutions.messages import _
 
 _FORMULA = re.compile(r"(\$\$.{1,2000}?\$\$|\$[^$\n]{1,500}\$)", re.DOTALL)
@@ -34,9 +36,27 @@ def render(template: str, **values: object) -> str:
 
 
 def prose(text: str) -> Markup:
-    """What a student or a marker typed, as text, with its formulas drawn."""
-    pieces = _FORMULA.split(text)
-    return Markup("".join(_formula(p) if i % 2 else html.escape(p) for i, p in enumerate(pieces)))
+    """What a student or a marker typed, as Markdown with formulas. Any HTML in it stays text."""
+    return Markup(_markdown().render(text))
+
+
+@cache
+def _markdown() -> MarkdownIt:
+    markdown = MarkdownIt("js-default", {"breaks": True}).disable(["image"])
+    markdown.inline.ruler.before("escape", "formula", _take_formula)
+    markdown.add_render_rule(
+        "formula", lambda _self, tokens, at, *_rest: _formula(tokens[at].content)
+    )
+    return markdown
+
+
+def _take_formula(state: StateInline, silent: bool) -> bool:
+    if not (found := _FORMULA.match(state.src, state.pos, state.posMax)):
+        return False
+    if not silent:
+        state.push("formula", "", 0).content = found[0]
+    state.pos = found.end()
+    return True
 
 
 def _formula(typed: str) -> str:
@@ -62,7 +82,7 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals |= {"_": _, "signs": SIGNS, "standing_of": standing}
+    environment.globals |= {"_": _, "signs": SIGNS}
     environment.filters |= {
         "number": number,
         "prose": prose,

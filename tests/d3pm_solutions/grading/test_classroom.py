@@ -20,7 +20,7 @@ from d3pm_solutions.assignment.course_directory import Course
 from d3pm_solutions.grading.classroom import Options, grade_class
 from d3pm_solutions.grading.marking import workers
 from d3pm_solutions.grading.records.settings import locked
-from d3pm_solutions.grading.records.standings import standing
+from d3pm_solutions.grading.records.standings import standings
 from d3pm_solutions.grading.reports.pages import prose
 from d3pm_solutions.messages import _
 from tests.support.command import d3pm
@@ -115,7 +115,7 @@ def test_the_table_has_a_row_for_everyone(graded):
         "103": ("B103", "4", "22", "4", "ok", "0", "0"),
         "104": ("B104", "0", "22", "", "unreadable", "0", "0"),
         "105": ("", "11", "22", "11", "review", "7", "0"),
-        "109": ("B109", "0", "22", "", "review", "", ""),
+        "109": ("B109", "", "22", "", "review", "", ""),
     }
     assert "not valid JSON" in table["104"]["notes"]
     assert "not on the roster" in table["105"]["notes"]
@@ -331,7 +331,7 @@ def test_reading_a_standing_writes_nothing(root):
     mark_by_hand(root)
     before = {path: path.read_bytes() for path in root.rglob("*") if path.is_file()}
     with gradebook(root) as book:
-        assert standing(Course.at(root).assignment(), book, "101", []).total == 27
+        assert standings(Course.at(root).assignment(), book, [])[0].total == 27
         assert not book.db.dirty
     assert before == {path: path.read_bytes() for path in root.rglob("*") if path.is_file()}
 
@@ -353,7 +353,7 @@ def test_a_full_disk_is_named_and_spoils_nothing(root, monkeypatch):
 
     with monkeypatch.context() as patch:
         patch.setattr(os, "fsync", full)
-        with pytest.raises(OSError, match=r"No space left on device.*d3pm\.html"):
+        with pytest.raises(OSError, match=r"No space left on device.*course"):
             regrade(root)
     assert (root / "grades.csv").read_bytes() == before
     assert not list(root.rglob(".~*"))

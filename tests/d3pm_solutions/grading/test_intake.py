@@ -10,8 +10,8 @@ import pytest
 from course.errors import InputError
 from d3pm_solutions.grading.intake import files, notebook_file
 from d3pm_solutions.grading.intake.contents import contents_of
-from d3pm_solutions.grading.intake.layouts import read_download
-from d3pm_solutions.grading.intake.roster import Enrolled, find, read_roster
+from d3pm_solutions.grading.intake.layouts import Clues, read_download
+from d3pm_solutions.grading.intake.roster import Enrolled, read_roster
 from d3pm_solutions.grading.records.times import to_utc
 from tests.support.submissions import write_files, zipped
 
@@ -94,16 +94,16 @@ def test_each_file_goes_to_its_student(layout, as_zip, tmp_path):
         source.write_bytes(zipped(content))
     else:
         source = write_files(tmp_path, content)
-    found = read_download(source, "d3pm").submissions
+    found = read_download(source, Clues("d3pm")).submissions
     assert {s.student: sorted(str(file.path) for file in s.files) for s in found} == expected
     assert [s.late for s in found].count(True) == sum("LATE" in path for path in paths)
 
 
 def test_files_of_no_student_are_listed(tmp_path):
     write_files(tmp_path, dict.fromkeys(["s1/a.ipynb", "notes.txt", "loose.ipynb"], b""))
-    download = read_download(tmp_path, "d3pm")
+    download = read_download(tmp_path, Clues("d3pm"))
     assert download.strays == ["notes.txt"]
-    assert [(s.student, s.guessed) for s in download.submissions] == [
+    assert [(s.student, bool(s.doubt)) for s in download.submissions] == [
         ("loose", True),
         ("s1", False),
     ]
@@ -162,7 +162,9 @@ def test_a_zip_that_is_mostly_air_is_refused(monkeypatch):
 
 def test_an_empty_folder_is_a_student(tmp_path):
     write_files(tmp_path, {"s1/a.ipynb": b"", "s2/.ipynb_checkpoints/a.ipynb": b""})
-    assert [(s.student, len(s.files)) for s in read_download(tmp_path, "d3pm").submissions] == [
+    assert [
+        (s.student, len(s.files)) for s in read_download(tmp_path, Clues("d3pm")).submissions
+    ] == [
         ("s1", 1),
         ("s2", 0),
     ]
@@ -251,7 +253,8 @@ ROSTERS = {
 
 @pytest.mark.parametrize("form", ROSTERS)
 def test_a_roster_reads_the_same_however_it_was_saved(form, tmp_path):
-    assert read_roster(write_files(tmp_path, {"r.csv": ROSTERS[form]}) / "r.csv") == CLASS
+    found = read_roster(write_files(tmp_path, {"r.csv": ROSTERS[form]}) / "r.csv", "d3pm")
+    assert [Enrolled(row.id, row.number, row.name) for row in found] == CLASS
 
 
 @pytest.mark.parametrize(
@@ -268,7 +271,7 @@ def test_a_roster_reads_the_same_however_it_was_saved(form, tmp_path):
 )
 def test_a_doubtful_roster_is_refused(text, message, tmp_path):
     with pytest.raises(InputError, match=message):
-        read_roster(write_files(tmp_path, {"r.csv": text.encode()}) / "r.csv")
+        read_roster(write_files(tmp_path, {"r.csv": text.encode()}) / "r.csv", "d3pm")
 
 
 @pytest.mark.parametrize(
@@ -283,12 +286,7 @@ def test_a_doubtful_roster_is_refused(text, message, tmp_path):
 )
 def test_one_name_is_enough_to_tell_a_rosters_encoding(name, encoding, tmp_path):
     write_files(tmp_path, {"r.csv": f"id;name\n1;{name}\n".encode(encoding)})
-    assert read_roster(tmp_path / "r.csv") == [Enrolled("1", name=name)]
-
-
-def test_a_student_is_found_by_id_number_or_a_name_of_their_own():
-    assert find(CLASS, "101") == find(CLASS, "b0001") == find(CLASS, "7", "合成一") == CLASS[0]
-    assert find([*CLASS, Enrolled("103", name="合成一")], "7", "合成一") is None
+    assert read_roster(tmp_path / "r.csv", "d3pm") == [Enrolled("1", name=name)]
 
 
 @pytest.mark.parametrize(

@@ -70,12 +70,22 @@ def test_an_edit_of_the_english_releases_that_edition_and_names_the_stale_cell(c
     assert d3pm("handout", "en.zip", cwd=course).code == 0
     assert b"Friday" in zipfile.ZipFile(course / "en.zip").read("d3pm/03_posterior.ipynb")
 
-    text = (course / TRANSLATION).read_text(encoding="utf-8")
-    new_hash = re.search(r"hash to (\w+)", done.err)[1]
-    (course / TRANSLATION).write_text(
-        re.sub(r"(?<=cell: title english: )\w+", new_hash, text), encoding="utf-8"
-    )
+    assert d3pm("translate", "zh-TW", "--accept", cwd=course).code == 0
     assert d3pm("release", "--check", cwd=course).code == 0
+
+
+def test_a_stale_cell_can_go_out_in_english_and_its_translation_is_kept(course):
+    before = (course / TRANSLATION).read_text(encoding="utf-8")
+    edit(course / MASTER, retitle)
+    assert d3pm("handout", "zh.zip", "--lang", "zh-TW", cwd=course).refused("zh-TW --english")
+    assert d3pm("translate", "zh-TW", "--english", cwd=course).code == 0
+    assert d3pm("release", cwd=course).code == 0
+    title, *others = nbformat.read(course / CHINESE, 4).cells
+    assert title.source.endswith("Due on Friday.")
+    assert not re.search("[一-鿿]", title.source)
+    assert any(re.search("[一-鿿]", cell.source) for cell in others)
+    after = (course / TRANSLATION).read_text(encoding="utf-8")
+    assert set(before.splitlines()[1:]) < set(after.splitlines())
 
 
 def test_missing_and_orphaned_cells_are_named_and_translate_loses_nothing(course):

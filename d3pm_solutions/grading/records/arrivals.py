@@ -1,0 +1,70 @@
+"""What the downloads said about a student, beyond their files."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+
+from d3pm_solutions.assignment.course_directory import Assignment
+from d3pm_solutions.grading.records import storage
+from d3pm_solutions.grading.results import Note
+
+
+@dataclass(frozen=True)
+class When:
+    """What is known of when something was handed in, best evidence first."""
+
+    days_late: float | None = None  # by the roster
+    timestamp: str = ""  # the exchange's, in UTC
+    late: bool = False  # Canvas's word
+
+    @property
+    def time(self) -> datetime | None:
+        return datetime.fromisoformat(self.timestamp) if self.timestamp else None
+
+
+@dataclass(frozen=True)
+class Arrival:
+    """Of the latest hand-in, apart from the last two fields."""
+
+    name: str = ""
+    late: bool = False
+    notes: tuple[Note, ...] = ()
+    digest: str = ""
+    lms: str = ""
+    attachments: dict[int, str] = field(default_factory=dict)  # Canvas's ids, and the files' names
+    superseded: tuple[str, ...] = ()  # the digests of earlier hand-ins
+    earlier: dict[str, When] = field(default_factory=dict)  # the notebooks that are from those
+
+
+@dataclass(frozen=True)
+class _Strays:
+    by_download: dict[str, list[str]] = field(default_factory=dict)
+
+
+def read(assignment: Assignment, student: str) -> Arrival:
+    return storage.load(_path(assignment, student), Arrival) or Arrival()
+
+
+def keep(assignment: Assignment, student: str, arrival: Arrival) -> None:
+    storage.save(_path(assignment, student), arrival)
+
+
+def names(assignment: Assignment) -> dict[str, str]:
+    """Each submission's id, with the name that it came under."""
+    return {student: read(assignment, student).name for student in assignment.students()}
+
+
+def strays(assignment: Assignment) -> dict[str, list[str]]:
+    """The files that belonged to no student, by the name of the download."""
+    return (storage.load(assignment.state / "strays.json", _Strays) or _Strays()).by_download
+
+
+def keep_strays(assignment: Assignment, download: str, found: list[str]) -> None:
+    """Downloads often share a name, so a list is cleared only by one that has no strays."""
+    known = strays(assignment)
+    known[download] = sorted({*known.get(download, ()), *found}) if found else []
+    storage.save(assignment.state / "strays.json", _Strays({k: v for k, v in known.items() if v}))
+
+
+def _path(assignment: Assignment, student: str) -> Path:
+    return assignment.state / "arrivals" / f"{student}.json"

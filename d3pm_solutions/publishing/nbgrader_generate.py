@@ -1,0 +1,47 @@
+"""Makes `nbgrader generate_assignment` find any fault before it deletes the released folder."""
+
+from typing import Any
+
+from nbconvert.exporters import NotebookExporter
+from nbgrader.converters import NbGraderException
+
+from course.errors import InputError
+from course.files import write
+from d3pm_solutions.assignment.course_directory import Assignment, Course
+from d3pm_solutions.assignment.hooks import after_each_folder
+from d3pm_solutions.grading.records import gradebook
+from d3pm_solutions.publishing.editions import edition, warnings
+from d3pm_solutions.publishing.release import protect_work
+
+
+class Generator(NotebookExporter):
+    """Its parent is nbgrader's `GenerateAssignment`, which has just listed the masters."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        converter: Any = self.parent
+        course = Course(converter.coursedir)
+        assignment = Assignment(course, converter.coursedir.assignment_id)
+        folder = assignment.edition(course.language)
+        try:
+            if not assignment.master_paths or assignment.needs_stock_nbgrader:
+                return
+            files = edition(assignment, course.language)
+            for path in folder.glob("*.ipynb"):
+                protect_work(path)
+            if assignment.students() and not converter.no_database:
+                with gradebook.opened(course) as book:  # nbgrader would refuse any change by now
+                    gradebook.follow_masters(book, assignment)
+        except InputError as error:
+            self.log.error("%s", error)
+            raise NbGraderException(str(error)) from error
+        for line in warnings(assignment):
+            self.log.warning("%s", line)
+        for paths in converter.assignments.values():  # a link may have led to a deleted master
+            paths[:] = [path for path in paths if any(path.endswith(name) for name in files)]
+
+        def write_the_rest(_student: str) -> None:
+            for name in (name for name in files if not name.endswith(".ipynb")):
+                write(folder / name, files[name])
+
+        after_each_folder(converter, write_the_rest)
