@@ -3,10 +3,10 @@
 import glob
 import re
 import threading
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from jupyter_core.paths import jupyter_config_path
 from nbgrader.coursedir import CourseDirectory
@@ -29,6 +29,7 @@ class Course:
     """The checkout, the copy of it in a wheel, or a folder that `d3pm init` made."""
 
     nbgrader: CourseDirectory
+    config: Config = field(compare=False)
 
     @classmethod
     def at(cls, root: Path) -> Self:
@@ -41,15 +42,11 @@ class Course:
         config = machine_config()
         config.merge(_read_config(root))
         config.CourseDirectory.root = str((root / config.CourseDirectory.get("root", "")).resolve())
-        return cls(CourseDirectory(config=config))
+        return cls(CourseDirectory(config=config), config)
 
     @property
     def root(self) -> Path:
         return Path(self.nbgrader.root)
-
-    @property
-    def config(self) -> Config:
-        return self.nbgrader.config
 
     @property
     def state(self) -> Path:
@@ -94,6 +91,11 @@ class Assignment:
 
     course: Course
     name: str
+
+    @classmethod
+    def converted_by(cls, converter: Any) -> Self:
+        """The one that nbgrader is at work on. Only its converter has the course's own settings."""
+        return cls(Course(converter.coursedir, converter.config), converter.coursedir.assignment_id)
 
     @property
     def source(self) -> Path:
@@ -211,7 +213,7 @@ def unit() -> Course:
     """The unit as it was installed. No configuration but its own applies to it."""
     config = _read_config(material.ROOT)
     config.CourseDirectory.root = str(material.ROOT)
-    return Course(CourseDirectory(config=config))
+    return Course(CourseDirectory(config=config), config)
 
 
 def machine_config() -> Config:

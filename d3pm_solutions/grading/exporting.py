@@ -90,7 +90,9 @@ def _placed(
     """Each line's standing, and the ids of the submissions that have no line."""
     listed = list(rows.values())
     with gradebook.opened(assignment.course) as book:
-        found = standings(assignment, book, settings.read_roster(assignment) or listed)
+        # Without a roster, the sheet says who is who. Its lateness has not been charged.
+        roster = settings.read_roster(assignment) or [replace(row, status="") for row in listed]
+        found = standings(assignment, book, roster)
     # Where the download came from this LMS, the submission's id is the surest link to its row.
     came = {each.student: arrivals.read(assignment, each.submission) for each in found}
     own = {s.student for s in found if came[s.student].lms and s.student == s.submission}
@@ -122,5 +124,5 @@ def _why_not(row: Enrolled, standing: Standing | None, has_penalty: bool) -> str
         return "nothing handed in that could be marked"
     days = math.ceil(moodle.days_late(row.status) or 0)
     if has_penalty and standing.person.days_late is None and days > standing.days_late:
-        return "this sheet has a later hand-in. Download again, and grade with it as --roster"
+        return "later than it was graded as. Grade a fresh download, with this sheet as --roster"
     return ""

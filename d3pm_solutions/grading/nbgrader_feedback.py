@@ -9,7 +9,7 @@ from nbgrader.converters import NbGraderException
 
 from course.files import write
 from course.language import ENGLISH, speaking
-from d3pm_solutions.assignment.course_directory import Assignment, Course
+from d3pm_solutions.assignment.course_directory import Assignment
 from d3pm_solutions.assignment.hooks import after_each_folder
 from d3pm_solutions.assignment.parsing import read_notebook
 from d3pm_solutions.grading.records import gradebook, ledger
@@ -22,7 +22,7 @@ class FeedbackWriter(HTMLExporter):
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
         converter: Any = self.parent
-        assignment = Assignment(Course(converter.coursedir), converter.coursedir.assignment_id)
+        assignment = Assignment.converted_by(converter)
         if not ledger.recorded(assignment):
             return
         with gradebook.opened(assignment.course) as book:

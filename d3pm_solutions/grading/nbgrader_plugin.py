@@ -13,7 +13,7 @@ from nbconvert.exporters import NotebookExporter
 from nbgrader.converters import NbGraderException
 
 from course.errors import InputError
-from d3pm_solutions.assignment.course_directory import Assignment, Course
+from d3pm_solutions.assignment.course_directory import Assignment
 from d3pm_solutions.grading.intake.identity import Owners
 from d3pm_solutions.grading.isolation.launchers import launcher, unprotected
 from d3pm_solutions.grading.marking import workers
@@ -27,7 +27,7 @@ class Autograder(NotebookExporter):
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
         converter: Any = self.parent
-        assignment = Assignment(Course(converter.coursedir), converter.coursedir.assignment_id)
+        assignment = Assignment.converted_by(converter)
         self._assignment, self._entered = assignment, ""
         self._notebooks: dict[str, dict[str, str]] | None = None  # by student, then by name
         try:

@@ -7,7 +7,7 @@ from nbgrader.converters import NbGraderException
 
 from course.errors import InputError
 from course.files import write
-from d3pm_solutions.assignment.course_directory import Assignment, Course
+from d3pm_solutions.assignment.course_directory import Assignment
 from d3pm_solutions.assignment.hooks import after_each_folder
 from d3pm_solutions.grading.records import gradebook
 from d3pm_solutions.publishing.editions import edition, warnings
@@ -20,8 +20,8 @@ class Generator(NotebookExporter):
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
         converter: Any = self.parent
-        course = Course(converter.coursedir)
-        assignment = Assignment(course, converter.coursedir.assignment_id)
+        assignment = Assignment.converted_by(converter)
+        course = assignment.course
         folder = assignment.edition(course.language)
         try:
             if not assignment.master_paths or assignment.needs_stock_nbgrader:

@@ -11,7 +11,7 @@ from traitlets import Unicode
 from course import generated_files, quizzes
 from course.errors import InputError
 from course.language import ENGLISH, speaking
-from d3pm_solutions.assignment.course_directory import Assignment, Course
+from d3pm_solutions.assignment.course_directory import Assignment
 from d3pm_solutions.assignment.masters import Master
 from d3pm_solutions.assignment.translations import translation_of
 from d3pm_solutions.publishing import edits, kit_archive
@@ -31,7 +31,7 @@ class StudentEdition(NbGraderPreprocessor):
     repository_url = Unicode("", help="The course's public GitHub repository.").tag(config=True)
 
     def preprocess(self, nb: NotebookNode, resources: dict[str, Any]) -> tuple[NotebookNode, Any]:
-        course = Course(self.parent.parent.coursedir)  # the exporter's converter's
+        course = Assignment.converted_by(self.parent.parent).course  # the exporter's parent
         assignment = Assignment(course, resources["nbgrader"]["assignment"])
         if not assignment.needs_stock_nbgrader:
             name = resources["nbgrader"]["notebook"]

@@ -44,7 +44,7 @@ class Clues:
     """What helps to tell a student's folder from any other."""
 
     assignment: str
-    notebooks: Collection[str] = ()  # the masters' names
+    notebooks: Collection[str] = ()  # the masters' names, in any assignment
     people: Collection[str] = ()  # the ids, numbers and names that the course knows, squeezed
     masters_in: Callable[[list[File]], set[str]] = lambda _files: set()
 

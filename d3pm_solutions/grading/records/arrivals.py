@@ -37,8 +37,15 @@ class Arrival:
 
 
 @dataclass(frozen=True)
+class _Download:
+    name: str
+    students: list[str]
+    strays: list[str]
+
+
+@dataclass(frozen=True)
 class _Strays:
-    by_download: dict[str, list[str]] = field(default_factory=dict)
+    downloads: list[_Download] = field(default_factory=list)
 
 
 def read(assignment: Assignment, student: str) -> Arrival:
@@ -54,16 +61,24 @@ def names(assignment: Assignment) -> dict[str, str]:
     return {student: read(assignment, student).name for student in assignment.students()}
 
 
-def strays(assignment: Assignment) -> dict[str, list[str]]:
-    """The files that belonged to no student, by the name of the download."""
-    return (storage.load(assignment.state / "strays.json", _Strays) or _Strays()).by_download
+def strays(assignment: Assignment) -> list[str]:
+    """The files that belonged to no student."""
+    return list(dict.fromkeys(path for each in _with_strays(assignment) for path in each.strays))
 
 
-def keep_strays(assignment: Assignment, download: str, found: list[str]) -> None:
-    """Downloads often share a name, so a list is cleared only by one that has no strays."""
-    known = strays(assignment)
-    known[download] = sorted({*known.get(download, ()), *found}) if found else []
-    storage.save(assignment.state / "strays.json", _Strays({k: v for k, v in known.items() if v}))
+def keep_strays(assignment: Assignment, name: str, students: list[str], found: list[str]) -> None:
+    """A list stands until a download of that name, with all of its students, is graded again."""
+    others = [
+        each
+        for each in _with_strays(assignment)
+        if each.name != name or not {*each.students} <= {*students}
+    ]
+    new = [_Download(name, students, found)] if found else []
+    storage.save(assignment.state / "strays.json", _Strays([*others, *new]))
+
+
+def _with_strays(assignment: Assignment) -> list[_Download]:
+    return (storage.load(assignment.state / "strays.json", _Strays) or _Strays()).downloads
 
 
 def _path(assignment: Assignment, student: str) -> Path:

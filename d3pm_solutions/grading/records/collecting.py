@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 
 from course.errors import InputError
 from course.files import write
-from d3pm_solutions.assignment.course_directory import Assignment
+from d3pm_solutions.assignment.course_directory import Assignment, unit
 from d3pm_solutions.grading.intake import files
 from d3pm_solutions.grading.intake.contents import EXCHANGE_FILES
 from d3pm_solutions.grading.intake.identity import names_agree, owners
@@ -40,7 +40,7 @@ def collect(
     if source.resolve() == submitted.resolve() and source.is_dir():
         collected = {each for other in course.assignments for each in other.students()}
         found = (path.name for path in source.iterdir() if not files.is_litter(path.name))
-        arrivals.keep_strays(assignment, source.name, [n for n in found if n not in collected])
+        arrivals.keep_strays(assignment, source.name, [], [n for n in found if n not in collected])
         return []
     if course.root.is_relative_to(source.resolve()) or submitted in source.resolve().parents:
         raise InputError(f"{source} overlaps the course directory. Name a download, or {submitted}")
@@ -48,7 +48,7 @@ def collect(
     known = (text for row in roster for text in (row.id, row.number, row.name))
     clues = Clues(
         assignment.name,
-        [master.name for master in assignment.masters],
+        {path.stem for a in (*course.assignments, *unit().assignments) for path in a.master_paths},
         set(map(squeezed, known)) - {""},
         partial(resubmission.masters_in, assignment.masters),
     )
@@ -63,7 +63,8 @@ def collect(
                 f"{source} has {each.name} as {each.student}, which in {assignment.name} is "
                 f"{names[each.student]}. Is it another assignment's download? Give --assignment"
             )
-    arrivals.keep_strays(assignment, source.name, download.strays)
+    students = [each.student for each in download.submissions]
+    arrivals.keep_strays(assignment, source.name, students, download.strays)
     taken, old = set[str](), []
     for each in download.submissions:
         folder = _unused(safe_name(each.student), taken)
@@ -87,7 +88,7 @@ def digest(folder: Path) -> str:
 def _take(
     submission: Submission, student: str, assignment: Assignment, its: list[Enrolled]
 ) -> bool:
-    """False if this hand-in is older than the one that is here, which then stays."""
+    """False if this hand-in is older than the one that is here, whose notebooks then stay."""
     staging, home = assignment.state / "arriving", assignment.submitted(student)
     notes = _stage(submission, staging)
     last, kept = arrivals.read(assignment, student), assignment.state / "replaced" / student
@@ -112,6 +113,14 @@ def _take(
         shutil.rmtree(staging)
         return True
     elif _is_older(submission, staging, new, last, home):
+        if new.digest not in new.superseded:  # it may have notebooks that the later one lacks
+            carried, same = resubmission.carry_over(staging, home, assignment.masters)
+            when, _notes = lateness.of_folder(staging, submission.late)
+            earlier = dict.fromkeys(sorted(carried | same), when) | last.earlier
+            superseded = (*new.superseded, new.digest)
+            arrivals.keep(
+                assignment, student, replace(last, superseded=superseded, earlier=earlier)
+            )
         shutil.rmtree(staging)
         return False
     else:

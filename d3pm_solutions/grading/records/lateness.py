@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from pathlib import Path
 
 from nbgrader import api
 from nbgrader.preprocessors import AssignLatePenalties
@@ -19,23 +20,38 @@ from d3pm_solutions.grading.results import Note
 DAY = 24 * 60 * 60
 
 
+def of_folder(folder: Path, is_late: bool) -> tuple[When, list[Note]]:
+    """What a hand-in itself says. `is_late` is Canvas's word."""
+    try:
+        time = times.of_submission(folder)
+    except InputError as error:
+        doubt = f"timestamp.txt cannot be read, so lateness is unknown: {error}"
+        return When(late=is_late), [Note("review", doubt)]
+    return When(timestamp=time.isoformat() if time else "", late=is_late), []
+
+
 def latest(assignment: Assignment, student: str, owners: list[Enrolled]) -> tuple[When, list[Note]]:
     """When the latest hand-in came. A group is as late as its earliest member."""
-    when, notes = When(late=arrivals.read(assignment, student).late), []
+    when, notes = of_folder(assignment.submitted(student), arrivals.read(assignment, student).late)
     said = [row.days_late for row in owners if row.days_late is not None]
-    for status in [] if said else {row.status for row in owners if row.status}:
+    for status in [] if said else sorted({row.status for row in owners if row.status}):
         if (days := moodle.days_late(status)) is None:
             notes.append(Note("review", f"lateness is unknown: {status!r}. Give it as days_late"))
         else:
             said.append(days)
-    try:
-        time = times.of_submission(assignment.submitted(student))
-        when = replace(when, timestamp=time.isoformat() if time else "")
-    except InputError as error:
-        notes.append(
-            Note("review", f"timestamp.txt cannot be read, so lateness is unknown: {error}")
-        )
     return replace(when, days_late=min(said, default=None)), notes
+
+
+def keep_unchanged(
+    assignment: Assignment, submission: api.SubmittedAssignment, unchanged: set[str]
+) -> None:
+    """`nbgrader collect` replaces a whole folder. Its `unchanged` notebooks keep their old time."""
+    student, then = submission.student_id, submission.timestamp
+    arrival, now = arrivals.read(assignment, student), latest(assignment, student, [])[0].time
+    if then and now and then < now and not arrival.digest:
+        old = When(timestamp=then.isoformat())
+        earlier = {name: arrival.earlier.get(name, old) for name in sorted(unchanged)}
+        arrivals.keep(assignment, student, replace(arrival, earlier=earlier))
 
 
 def seconds_late(
@@ -67,7 +83,7 @@ def charge(
     assignment: Assignment, submission: api.SubmittedAssignment, owners: list[Enrolled], rate: float
 ) -> None:
     """Enters the timestamp and the penalty: `rate` per cent a day, or else nbgrader's plugin's."""
-    student, directory = submission.student_id, assignment.course.nbgrader
+    student, config = submission.student_id, assignment.course.config
     submission.timestamp = latest(assignment, student, owners)[0].time
     for name in EXCHANGE_FILES:  # nbgrader looks for them beside the autograded notebooks
         source, copy = assignment.submitted(student) / name, assignment.autograded(student) / name
@@ -81,6 +97,6 @@ def charge(
         share = min(1, math.ceil(seconds / DAY) * rate / 100)
         penalty = share * notebook.score if share else None
         if seconds and not rate:
-            plugin = AssignLatePenalties(parent=directory).plugin_class(parent=directory)
+            plugin = AssignLatePenalties(config=config).plugin_class(config=config)
             penalty = plugin.late_submission_penalty(student, notebook.score, seconds)
         notebook.late_submission_penalty = penalty and min(max(penalty, 0), notebook.score)

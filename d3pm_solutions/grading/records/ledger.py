@@ -100,6 +100,9 @@ def enter(
         *gradebook.save(book, assignment.name, student, result, changed),
         *(before.outdated if before else ()),
     }
+    if before:
+        same = {name for name, _work in before.result.works.items() & result.works.items()}
+        lateness.keep_unchanged(assignment, book.find_submission(assignment.name, student), same)
     ever = {*result.handed_in, *(before.ever_handed_in if before else ())}
     work, checks = digests
     record = Record(checks, seed, result, tuple(sorted(ever)), tuple(sorted(outdated)), work)

@@ -44,7 +44,7 @@ def summary(assignment: Assignment, standings: list[Standing], before: list[Tota
         lines.append(f"Totals that changed: {_some(changes)}")
     if to_mark := _to_mark(standings):
         lines.append(f"Written answers to mark in the formgrader: {to_mark}")
-    if strays := _strays(assignment):
+    if strays := arrivals.strays(assignment):
         lines.append(
             f"Not graded, since they belong to no student: {_some(list(map(repr, strays)))}"
         )
@@ -83,7 +83,7 @@ def page(assignment: Assignment, standings: list[Standing]) -> str:
         ],
         mistakes=mistakes.most_common(_MISTAKES_SHOWN),
         to_mark=_to_mark(standings),
-        strays=_strays(assignment),
+        strays=arrivals.strays(assignment),
         warning=unprotected(),
     )
 
@@ -97,12 +97,6 @@ def _exercise(graded: list[Standing], at: int) -> _Exercise:
 
 def _to_mark(standings: list[Standing]) -> int:
     return sum({each.submission: each.to_mark for each in standings}.values())
-
-
-def _strays(assignment: Assignment) -> list[str]:
-    return list(
-        dict.fromkeys(path for each in arrivals.strays(assignment).values() for path in each)
-    )
 
 
 def _some(items: list[str]) -> str:

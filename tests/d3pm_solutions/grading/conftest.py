@@ -4,7 +4,10 @@ import pytest
 
 from d3pm_solutions.grading.isolation.launchers import launcher
 from d3pm_solutions.grading.isolation.limits import Limits
+from d3pm_solutions.grading.marking import workers
 from d3pm_solutions.grading.marking.shell import Conditions
+from tests.support.submissions import POSTERIOR, small_course
+from tests.support.term import Instructor
 
 
 @pytest.fixture(scope="session")
@@ -13,3 +16,14 @@ def conditions():
     limits = Limits(seconds=1.5, memory_mb=512, disk_mb=8)
     with closing(launcher(limits)) as processes:
         yield Conditions(processes, limits, seed=7)
+
+
+@pytest.fixture
+def instructor(conditions, tmp_path, monkeypatch):
+    """With a course of notebook 03. It is graded in the shared sandbox, which saves a start-up."""
+
+    def in_process(work, _jobs, masters, *_settings):
+        return (workers.grade(student, folder, masters, conditions) for student, folder in work)
+
+    monkeypatch.setattr(workers, "in_parallel", in_process)
+    return Instructor(small_course(tmp_path / "course", [POSTERIOR]))

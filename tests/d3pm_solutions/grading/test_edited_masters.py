@@ -85,6 +85,17 @@ def test_an_instructors_own_exercise_may_ask_for_a_variable(conditions, tmp_path
     assert earned("raise NotImplementedError()")["q1_tests"] == 0
 
 
+def test_two_exercises_may_ask_for_one_name(conditions, tmp_path):
+    master, work = a_master(), Work()
+    for n in (1, 2):
+        solution = f"### BEGIN SOLUTION\nresult = {n}\n### END SOLUTION"
+        for each, source in ((master, solution), (work, "result = 1")):
+            extended(each, f"q{n}", source, solution=True)
+            extended(each, f"t{n}", f"assert result == {n}", grade=True, locked=True, points=1)
+    outcome = marked(work, conditions, masters_of(master, tmp_path))
+    assert (outcome.points["t1"], outcome.points["t2"], outcome.status) == (1, 0, "ok")
+
+
 def test_a_test_runs_once_and_later_tests_see_what_it_and_a_plain_cell_made(conditions, tmp_path):
     master = a_master().add("import posixpath\nposixpath.calls = []")
     for n in (1, 2):

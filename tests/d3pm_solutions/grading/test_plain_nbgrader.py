@@ -6,9 +6,11 @@ import pytest
 from nbgrader.api import Gradebook
 
 from d3pm_solutions import material
+from d3pm_solutions.assignment.course_directory import Course
 from d3pm_solutions.publishing.new_course import create
 from tests.support.submissions import (
     BLANK,
+    ELBO,
     POSTERIOR,
     WRONG,
     Work,
@@ -110,3 +112,26 @@ def test_a_new_course_goes_from_validation_through_the_exchange_to_feedback(tmp_
 
     run("nbgrader", "release_feedback", "d3pm", f"--Exchange.root={exchange}", cwd=root)
     assert len(list(exchange.glob("d3pm/feedback/*.html"))) == 1
+
+
+def test_feedback_outlasts_the_deletion_of_a_graded_notebook(instructor):
+    root, other = instructor.root, f"{ELBO}.ipynb"
+    shutil.copy(material.ROOT / "source/d3pm" / other, root / "source/d3pm")
+    instructor.grades({f"s1/{FILE}": Work(), f"s1/{other}": Work(ELBO)})
+    (root / "source/d3pm" / other).unlink()
+    run("nbgrader", "generate_assignment", "d3pm", cwd=root)
+    run("nbgrader", "generate_feedback", "d3pm", "--force", cwd=root)
+    assert "Score: 11.0 / 11.0" in instructor.reads(f"feedback/s1/d3pm/{POSTERIOR}.html")
+    instructor.runs("grade")
+    assert instructor.table("total", "max", "status") == {"s1": ("11", "11", "ok")}
+
+
+def test_a_hubs_course_id_is_kept(tmp_path, monkeypatch):
+    root = small_course(tmp_path / "course", [POSTERIOR])
+    write_files(tmp_path, {"hub/nbgrader_config.py": b"c.CourseDirectory.course_id = 'cs101'"})
+    (tmp_path / "exchange").mkdir()
+    monkeypatch.setenv("JUPYTER_CONFIG_DIR", str(tmp_path / "hub"))
+    run("nbgrader", "generate_assignment", "d3pm", cwd=root)
+    run("nbgrader", "release_assignment", "d3pm", f"--Exchange.root={tmp_path}/exchange", cwd=root)
+    assert [path.name for path in (tmp_path / "exchange").iterdir()] == ["cs101"]
+    assert Course.at(root).nbgrader.course_id == "cs101"

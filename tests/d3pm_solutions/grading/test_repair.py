@@ -352,6 +352,52 @@ CASES = {
         "ok",
     ),
     "set-up cell hangs": (lambda: Work().append("setup", f"{WRONG}{LOOP}"), 7, "repaired"),
+    "an earlier try, put aside as a raw cell": (
+        lambda: Work().change(ANSWER, cell_type="raw", source=WRONG).add(RIGHT, before=ANSWER),
+        7,
+        "repaired",
+    ),
+    "test wrapped in try, and the name reused below it": (
+        lambda: Work().write(
+            TEST, f'try:\n    check("posterior", posterior)\nexcept Exception:\n    pass\n{SPOIL}'
+        ),
+        7,
+        "repaired",
+    ),
+    "imports commented out": (
+        lambda: noisy("np.zeros(1)").write("imports", "# import numpy as np"),
+        7,
+        "repaired",
+    ),
+    "Drive mounted, and then asked whether this is Colab": (
+        lambda: (
+            Work()
+            .add("from google.colab import drive", after="imports")
+            .add(
+                f"try:\n    import google.colab\n    {SPOIL}\nexcept ImportError: pass", before=TEST
+            )
+        ),
+        7,
+        "ok",
+    ),
+    "answer imported from a file that was not handed in": (
+        lambda: answer(WRONG + "from mine import *"),
+        0,
+        "review",
+    ),
+    "an empty notebook beside the work": (
+        lambda: {FILE: Work(), "Untitled.ipynb": Work(content={"cells": [], "nbformat": 4})},
+        7,
+        "ok",
+    ),
+    "helper downloaded twice and uploaded twice": (
+        lambda: {
+            FILE: answer("from mine import *\n" + WITH_HELPER),
+            "mine (1)-1.py": HELPER.encode(),
+        },
+        7,
+        "repaired",
+    ),
     "blank original beside the work": (
         lambda: {FILE: Work(answered=False), "03_posterior (1).ipynb": Work()},
         7,

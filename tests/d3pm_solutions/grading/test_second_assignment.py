@@ -75,14 +75,18 @@ def test_one_that_needs_nbgraders_own_steps_is_left_to_them(root):
     assert not (root / "release/auto").exists()
 
 
-def test_changed_delimiters_keep_hidden_tests_hidden(root, tmp_path):
+@pytest.mark.parametrize("by", ["d3pm", "nbgrader"])
+def test_changed_delimiters_keep_hidden_tests_hidden(by, root):
     with (root / "nbgrader_config.py").open("a", encoding="utf-8") as config:
         config.write('c.ClearHiddenTests.begin_test_delimeter = "BEGIN SECRET"\n')
         config.write('c.ClearHiddenTests.end_test_delimeter = "END SECRET"\n')
     master = root / "source/d3pm" / FILE
     master.write_bytes(master.read_bytes().replace(b"HIDDEN TESTS", b"SECRET"))
-    work = write_files(tmp_path / "in", {f"s1/{FILE}": Work().write("posterior", WRONG)})
-    run("d3pm_solutions", "grade", work, cwd=root)
+    write_files(root / "submitted/s1/d3pm", Work().write("posterior", WRONG))
+    if by == "nbgrader":
+        run("nbgrader", "autograde", "d3pm", cwd=root)
+    done = run("d3pm_solutions", "grade", cwd=root)
+    assert done.stdout.startswith("Graded 0." if by == "nbgrader" else "Graded 1.")
     run("nbgrader", "generate_feedback", "d3pm", cwd=root)
     row = rows(root / "grades.csv")["s1"]
     assert (row["total"], row["status"]) == ("4", "ok")
