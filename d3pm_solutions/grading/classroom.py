@@ -88,14 +88,14 @@ def write_reports(assignment: Assignment, faults: dict[str, str] | None = None) 
     for at, each in enumerate(found):
         if faults and each.submission in faults:
             found[at] = replace(each, notes=(not_graded(faults[each.submission]), *each.notes))
-    pages = {
-        each.student: feedback.page(each, assignment) for each in found if each.seed is not None
-    }
-    for student, page in pages.items():
-        write(assignment.feedback(student), page.encode())
+    bodies = {}
+    for each in (each for each in found if each.seed is not None):
+        body = bodies[each.student] = feedback.body(each, assignment)
+        write(assignment.feedback(each.student), feedback.page(each, body).encode())
     summary = overview.summary(assignment, found, term.totals(assignment) or [])
     write(assignment.report("grades", ".csv"), table.as_csv(list(map(table.row, found))))
-    write(assignment.report("class-report", ".html"), overview.page(assignment, found).encode())
+    report = overview.page(assignment, found, bodies)
+    write(assignment.report("class-report", ".html"), report.encode())
     term.keep_totals(assignment, found)
     term.write_term(course)
     return summary

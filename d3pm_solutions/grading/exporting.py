@@ -75,7 +75,7 @@ def export(assignment: Assignment, path: Path, out: Path, column: str | None, sc
 def _feedback(
     assignment: Assignment, standing: Standing, row: Enrolled, is_moodle: bool
 ) -> tuple[str, bytes] | None:
-    page = feedback.page(standing, assignment)
+    page = feedback.page(standing, feedback.body(standing, assignment))
     if is_moodle:
         return lms.for_moodle(row, page)
     is_own = standing.submission == row.id  # and not a group-mate's

@@ -1,9 +1,8 @@
-import os
 import shutil
 
 import pytest
 
-from tests.support.lab import CHECKOUT, NoBrowser, running_lab
+from tests.support.lab import CHECKOUT, running_lab
 
 
 @pytest.fixture(scope="module")
@@ -12,10 +11,5 @@ def lab(tmp_path_factory):
     folder = tmp_path_factory.mktemp("lab")
     shutil.copytree(CHECKOUT / "release", folder, dirs_exist_ok=True)
     shutil.copytree(CHECKOUT / "source" / "d3pm", folder / "masters")
-    try:
-        with running_lab(folder) as running:
-            yield running
-    except NoBrowser as reason:
-        if os.environ.get("CI") == "true":
-            raise
-        pytest.skip(str(reason))
+    with running_lab(folder) as running:
+        yield running

@@ -1,13 +1,11 @@
 """An instructor autogrades and marks a written answer in nbgrader's formgrader, in Chromium."""
 
-import os
-
 import pytest
 from playwright.sync_api import expect
 
 from d3pm_solutions.assignment.course_directory import Course
 from d3pm_solutions.grading.classroom import Options, grade_class
-from tests.support.lab import PATIENCE_SECONDS, NoBrowser, running_lab
+from tests.support.lab import running_lab
 from tests.support.submissions import WRITTEN, Work, rows, small_course, write_files
 
 QUESTION = "why_predict_x0"
@@ -25,18 +23,8 @@ def course(tmp_path):
 
 @pytest.fixture
 def page(course):
-    try:
-        with running_lab(course) as lab:
-            page = lab.browser.new_context(base_url=lab.url).new_page()
-            page.set_default_timeout(PATIENCE_SECONDS * 1000)
-            # nbgrader's pages ask a CDN for MathJax.
-            page.route(lambda url: not url.startswith((lab.url, "file:")), lambda r: r.abort())
-            page.context.request.get(f"lab?token={lab.token}")  # logs in, and sets the XSRF cookie
-            yield page
-    except NoBrowser as reason:
-        if os.environ.get("CI") == "true":
-            raise
-        pytest.skip(str(reason))
+    with running_lab(course) as lab:
+        yield lab.page()
 
 
 def autograde(page):
@@ -69,5 +57,22 @@ def test_a_written_answer_is_marked_there_and_its_mark_survives_a_regrade(course
     page.goto((course / "feedback/s1/d3pm.html").as_uri())
     expect(page.locator(".total")).to_have_text("11.5 / 17")
     expect(page.get_by_text("Say why.")).to_be_visible()
-    expect(page.locator(".own math")).to_be_visible()
+    expect(page.locator(".own math").first).to_be_visible()
     assert page.locator("#theirs, img").count() == 0
+
+
+def test_the_class_report_leads_to_feedback_in_jupyterlab_and_fits_a_phone(course, page):
+    grade_class(None, Course.at(course).assignment(), Options())
+    page.goto("lab/tree/class-report.html")
+    report = page.frame_locator(".jp-HTMLViewer iframe")
+    report.get_by_role("link", name="s1").click()
+    expect(report.locator(".total")).to_be_visible()
+    expect(report.get_by_text("What to do next")).to_be_hidden()
+    report.get_by_role("link", name="The class").click()
+    expect(report.get_by_text("What to do next")).to_be_visible()
+    expect(report.get_by_text("recognised by its content")).to_be_hidden()
+
+    page.set_viewport_size({"width": 360, "height": 700})
+    for fragment in ("", "#of-s1"):
+        page.goto((course / "class-report.html").as_uri() + fragment)
+        assert page.evaluate("document.documentElement.scrollWidth") == 360

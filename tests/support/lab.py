@@ -22,6 +22,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
+import pytest
 from playwright.sync_api import Browser, Page, sync_playwright
 
 CHECKOUT = Path(__file__).parents[2]
@@ -37,10 +38,6 @@ _SETTINGS = {
     # Otherwise only the cells in view are in the page.
     "@jupyterlab/notebook-extension:tracker": {"windowingMode": "none"},
 }
-
-
-class NoBrowser(Exception):
-    """No Chromium is installed."""
 
 
 @dataclass(frozen=True)
@@ -92,6 +89,16 @@ class Lab:
     token: str
     home: Path
 
+    def page(self):
+        """A page that is logged in. nbgrader's pages ask a CDN for MathJax, which is refused."""
+        page = self.browser.new_context(base_url=self.url).new_page()
+        page.set_default_timeout(PATIENCE_SECONDS * 1000)
+        page.context.route(
+            lambda url: not url.startswith((self.url, "file:", "blob:")), lambda r: r.abort()
+        )
+        page.context.request.get(f"lab?token={self.token}")  # which also sets the XSRF cookie
+        return page
+
     def open(self, path, dark=False, width=1100, height=1400):
         """Opens a notebook, by its path in the lab's folder, and waits for its kernel."""
         theme = "JupyterLab Dark" if dark else "JupyterLab Light"
@@ -126,7 +133,8 @@ def _find_chromium(playwrights_own):
     for name in filter(None, [*names, playwrights_own]):
         if path := shutil.which(name):
             return path
-    raise NoBrowser("no Chromium found: install it, or run `playwright install chromium`")
+    stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+    return stop("no Chromium found: install it, or run `playwright install chromium`")
 
 
 def _configure(home, plugin, values):

@@ -63,7 +63,8 @@ def about_a_loss(run: Run, copy: Copy, test: MasterCell, mark: Mark) -> list[Not
         or _MAY_DEFINE_ANYTHING.search(step.code)
         or any(name in step.code for name in subjects)
     ]
-    if found := _NOT_HERE.search("\n".join([mark.message, *failed])):
+    found = _NOT_HERE.search("\n".join([mark.message, *failed]))
+    if found and SOLUTIONS not in found[0]:  # that has a note of its own
         advice = "If you supply what is missing, grade again with --force"
         doubts.append(
             f"{test.name} fails, perhaps only here: {found[0].strip(' .')[:200]}. {advice}"

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from itertools import groupby
 
+from markupsafe import Markup
+
 from course.language import speaking
 from d3pm_solutions.assignment.course_directory import Assignment
 from d3pm_solutions.assignment.masters import Master, MasterCell
@@ -36,7 +38,13 @@ class _Item:
         return _("marked by your instructor") if self.by_hand else wording.standing(self.mark)
 
 
-def page(standing: Standing, assignment: Assignment) -> str:
+def page(standing: Standing, body: Markup) -> str:
+    with speaking(language := standing.result.language):
+        return render("feedback.html.j2", language=language, body=body)
+
+
+def body(standing: Standing, assignment: Assignment) -> Markup:
+    """What is on the page. The class report holds it too."""
     by_name, left = {master.name: master for master in assignment.masters}, dict(standing.comments)
     language, notebooks = standing.result.language, []
     for name, marks in groupby(standing.result.marks, lambda mark: mark.notebook):
@@ -52,14 +60,15 @@ def page(standing: Standing, assignment: Assignment) -> str:
             items.append(_Item(mark, score, by_hand, comments, model))
         notebooks.append((name, items))
     with speaking(language):
-        return render(
-            "feedback.html.j2",
+        html = render(
+            "feedback_body.html.j2",
             standing=standing,
             assignment=assignment.name,
             notebooks=notebooks,
             out_of=sum(mark.max for mark in standing.result.marks),
             other_comments=list(left.values()),
         )
+    return Markup(html)
 
 
 def _model_answer(assignment: Assignment, master: Master, cell: MasterCell, language: str) -> str:

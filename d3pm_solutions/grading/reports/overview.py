@@ -5,7 +5,8 @@ import statistics
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import quote
+
+from markupsafe import Markup
 
 from d3pm_solutions.assignment import DEFAULT
 from d3pm_solutions.assignment.course_directory import Assignment
@@ -58,7 +59,8 @@ def summary(assignment: Assignment, standings: list[Standing], before: list[Tota
     return "\n".join([*lines, *(f"{label:14}{path}" for label, path in shown.items())])
 
 
-def page(assignment: Assignment, standings: list[Standing]) -> str:
+def page(assignment: Assignment, standings: list[Standing], feedback: dict[str, Markup]) -> str:
+    """It holds each student's feedback, since JupyterLab's viewer follows no link to a file."""
     graded = [each for each in standings if each.total is not None]
     marks = [mark for each in graded for mark in each.result.marks]
     mistakes = Counter((m.name, m.mistake, m.explanation) for m in marks if m.mistake)
@@ -68,13 +70,8 @@ def page(assignment: Assignment, standings: list[Standing]) -> str:
         assignment=assignment.name,
         option="" if assignment.name == DEFAULT else f" --assignment {assignment.name}",
         students=standings,
-        links={
-            each.student: quote(
-                Path(os.path.relpath(assignment.feedback(each.student), root)).as_posix()
-            )
-            for each in standings
-            if each.seed is not None
-        },
+        feedback=feedback,
+        paths={s: Path(os.path.relpath(assignment.feedback(s), root)).as_posix() for s in feedback},
         graded=len(graded),
         median=statistics.median([each.total or 0 for each in graded] or [0]),
         out_of=assignment.points,
