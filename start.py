@@ -8,6 +8,7 @@ python start.py COMMAND ...     run `d3pm COMMAND ...`
 
 import contextlib
 import hashlib
+import os
 import subprocess
 import sys
 import venv
@@ -16,6 +17,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
+LOG = VENV / "pip.log"
 OLDEST_PYTHON = (3, 11)
 TESTED_TORCH = "torch==2.13.0"
 PARALLEL = ["-n", "auto", "--maxprocesses", "4", "--dist", "loadgroup"]
@@ -25,19 +27,58 @@ def install(extras: str) -> None:
     """Does nothing if this folder's present requirements are installed already."""
     digest = hashlib.sha256(bytes(ROOT) + (ROOT / "pyproject.toml").read_bytes()).hexdigest()
     stamp = VENV / "d3pm-installed.txt"
+    write_path_in_ascii()
     if PYTHON.exists() and stamp.exists() and stamp.read_text().startswith(digest + extras):
         return
-    print(f"Installing into {VENV}. The first time, this takes a few minutes.", flush=True)
-    pip = [str(PYTHON), "-m", "pip", "--disable-pip-version-check"]
-    if not PYTHON.exists() or subprocess.call([*pip, "--version"], stdout=subprocess.DEVNULL):
+    print(f"Installing into {VENV}. The first time, this takes a few minutes.")
+    print("1/3 A Python environment")
+    VENV.mkdir(exist_ok=True)
+    LOG.write_bytes(b"")
+    if not PYTHON.exists() or not pip("--version"):
         venv.create(VENV, with_pip=True, symlinks=sys.platform != "win32")
-    # A torch that is there already may be the build for this machine's GPU. If the tested release
-    # has no build for this Python, the next step takes one that does.
-    if subprocess.run([*pip, "show", "torch"], capture_output=True).returncode:
-        subprocess.call([*pip, "install", TESTED_TORCH])
-    if subprocess.call([*pip, "install", "--editable", f".{extras}"], cwd=ROOT):
-        sys.exit("The installation failed; pip says why above. Run this again to go on with it.")
+    print("2/3 PyTorch, which is the large download")
+    # A torch that is there already may be the build for this machine's GPU.
+    if not pip("show", "torch") and not pip("install", TESTED_TORCH):
+        has_no_build = b"No matching distribution" in LOG.read_bytes()  # for this Python
+        if not (has_no_build and pip("install", "torch")):
+            fail("PyTorch")
+    print("3/3 JupyterLab and the course")
+    is_installed = pip("install", "--editable", f".{extras}")
+    write_path_in_ascii()
+    if not is_installed:
+        fail("The course")
     stamp.write_text(digest + extras)
+
+
+def pip(*arguments: str) -> bool:
+    """Whether it worked. What it prints goes to the log, and a terminal gets a dot now and then."""
+    command = [str(PYTHON), "-m", "pip", "--disable-pip-version-check", *arguments]
+    with LOG.open("ab") as log:
+        environment = {**os.environ, "PYTHONIOENCODING": "utf-8"}
+        process = subprocess.Popen(command, cwd=ROOT, env=environment, stdout=log, stderr=log)
+    dots = ""
+    while process.poll() is None:
+        try:
+            process.wait(10)
+        except subprocess.TimeoutExpired:
+            dots = "." if sys.stdout.isatty() else ""
+            print(dots, end="", flush=True)
+    print(end="\n" if dots else "")
+    return process.returncode == 0
+
+
+def fail(what: str) -> None:
+    last = LOG.read_text(encoding="utf-8", errors="replace").strip().splitlines()[-6:]
+    advice = f"The whole log is in {LOG}. Run this again to go on from here."
+    sys.exit("\n".join([f"{what} could not be installed. pip ended with:", *last, advice]))
+
+
+def write_path_in_ascii() -> None:
+    """pip records this folder in UTF-8. Python reads that in the locale's encoding, or dies."""
+    for folder in (*VENV.glob("lib/*/site-packages"), VENV / "Lib/site-packages"):
+        for path in folder.glob("*d3pm_course.pth"):
+            if not path.read_bytes().isascii():
+                path.write_text(f"import sys; sys.path.append({str(ROOT)!a})\n", encoding="ascii")
 
 
 def run(arguments: "list[str]", folder: "Path | None" = None) -> int:
@@ -48,6 +89,8 @@ def run(arguments: "list[str]", folder: "Path | None" = None) -> int:
 
 
 def main(arguments: "list[str]") -> int:
+    for stream in (sys.stdout, sys.stderr):  # a pipe on Windows may lack this folder's characters
+        stream.reconfigure(errors="backslashreplace", line_buffering=True)
     if sys.version_info < OLDEST_PYTHON:
         sys.exit(f"This needs Python 3.11 or newer, and this is Python {sys.version.split()[0]}.")
     if arguments[:1] in (["-h"], ["--help"]):
@@ -58,6 +101,8 @@ def main(arguments: "list[str]") -> int:
         install("[test]" if testing else "")
     except (OSError, subprocess.CalledProcessError) as error:
         sys.exit(f"Cannot make {VENV}: {error}")
+    except KeyboardInterrupt:
+        sys.exit("Stopped. Run this again to go on from here.")
     if testing:
         return run(["pytest", *PARALLEL, *arguments[1:]], ROOT)
     if not arguments or arguments[0].startswith("-"):

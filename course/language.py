@@ -1,7 +1,12 @@
 """The language that the kit speaks. Messages are keyed by their English text, as in gettext."""
 
+import json
+import os
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import islice
+from pathlib import Path
 
 from course import generated_files
 from course.errors import InputError
@@ -29,6 +34,21 @@ def use_language(language: str) -> None:
     global _current
     require_language(language)
     _current = language
+
+
+def follow_the_notebook() -> None:
+    """In a kernel, takes the language of its notebook, in case the set-up cell is skipped.
+
+    JupyterLab says which notebook that is. Otherwise it is any of those in this folder.
+    """
+    if "ipykernel" not in sys.modules:
+        return
+    own, found = Path(os.environ.get("JPY_SESSION_NAME", "")), set()
+    for path in [own] if own.is_file() else islice(Path().glob("*.ipynb"), 20):
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            found.add(json.loads(path.read_bytes())["metadata"]["d3pm"]["language"])
+    if len(found) == 1 and found <= {*languages()}:
+        use_language(found.pop())
 
 
 @contextmanager

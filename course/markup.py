@@ -7,20 +7,40 @@ from course import generated_files
 
 FORMULA = re.compile(r"\$([^$]+)\$")
 _SPAN = re.compile(r"`([^`]+)`|\*\*([^*]+)\*\*|" + FORMULA.pattern)
+_QUOTED = (
+    r"`[^`]+`|\$[^$]+\$|\w*Error\b.*|\n(?:    |\d+: ).*"  # code, formulas, and an error's lines
+)
+# One letter, perhaps with a bar, as in x_t or x_{t-1}. A name such as Qbar_prev is left alone.
+_SUBSCRIPT = re.compile(
+    _QUOTED + r"|(?<!\w)([A-Za-zα-ωᾱ]\u0304?)_(?:\{([^{}]+)\}|([A-Za-z0-9θ])(?!\w))", re.ASCII
+)
 
 
 def to_html(text: str) -> str:
-    """Escapes `text`, and renders its code spans, bold spans and formulas.
+    """Escapes `text`, and renders its code spans, bold spans, subscripts and formulas.
 
     A formula is looked up among those that `d3pm release` found in the kit's messages and
     converted to MathML. Any other stays as it was typed.
     """
-    return _SPAN.sub(_render, html.escape(text, quote=False))
+    return _SPAN.sub(_render, _subscripts(html.escape(text, quote=False)))
 
 
 def code_to_html(text: str) -> str:
     """Renders code spans alone, for text that may quote a learner's `x**2 + y**2`."""
-    return re.sub(r"`([^`]+)`", r"<code>\1</code>", html.escape(text, quote=False))
+    return _code_spans(html.escape(text, quote=False))
+
+
+def diagnosis(text: str) -> str:
+    """Renders code spans and subscripts, for text that is also shown in terminals."""
+    return _code_spans(_subscripts(html.escape(text, quote=False)))
+
+
+def _code_spans(escaped: str) -> str:
+    return re.sub(r"`([^`]+)`", r"<code>\1</code>", escaped)
+
+
+def _subscripts(escaped: str) -> str:
+    return _SUBSCRIPT.sub(lambda m: f"{m[1]}<sub>{m[2] or m[3]}</sub>" if m[1] else m[0], escaped)
 
 
 def _render(span: re.Match[str]) -> str:

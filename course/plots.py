@@ -41,17 +41,28 @@ def paths(named: Mapping[str, ArrayLike], mask: int | None = None) -> None:
 
 
 def curves(
-    x: Iterable[float], named: Mapping[str, ArrayLike], xlabel: str = "", ylabel: str = ""
+    x: Iterable[float],
+    named: Mapping[str, ArrayLike],
+    xlabel: str = "",
+    ylabel: str = "",
+    dots: Mapping[str, ArrayLike] | None = None,
+    log_x: bool = False,
 ) -> None:
-    """A line for each series, over the same x."""
+    """A line for each series, over the same x. `dots` are measurements, to compare with those."""
     from matplotlib.ticker import MaxNLocator
 
     xs = np.array(list(x))
     figure = _figure(6, 3.2)
     axes = figure.subplots()
     for (name, y), colour, line in zip(named.items(), cycle(_COLOURS), cycle(_LINES)):
-        axes.plot(xs, np.asarray(y), line, color=colour, label=name, markersize=4)
+        style = line[1:] if dots or len(xs) > 40 else line
+        axes.plot(xs, np.asarray(y), style, color=colour, label=name, markersize=4)
+    colours = _COLOURS if len(dots or ()) == len(named) > 1 else _COLOURS[1:]
+    for (name, y), colour, line in zip((dots or {}).items(), cycle(colours), cycle(_LINES)):
+        axes.plot(xs, np.asarray(y), line[0], color=colour, label=name, markerfacecolor="none")
     axes.xaxis.set_major_locator(MaxNLocator(integer=xs.dtype.kind == "i", steps=[1, 2, 5, 10]))
+    if log_x:
+        axes.set_xscale("log")
     axes.set_ylim(bottom=min(0, axes.get_ylim()[0]))
     _label(axes, xlabel, ylabel)
     axes.legend(frameon=False)

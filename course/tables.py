@@ -54,7 +54,7 @@ def side_by_side(blocks: Iterable[str]) -> str:
 def heat_table(Q: np.ndarray, mask: int | None = None) -> str:
     """A transition matrix. The row and the column of the state `mask` get a dashed outline."""
     names = state_names(len(Q), mask)
-    corner = header(_("from ↓ to →"), "font-weight:400;white-space:nowrap")
+    corner = header(_("from ↓ to →"), "font-weight:400")
     rows = [[corner, *map(header, names)]]
     for i, row in enumerate(Q.tolist()):
         cells = [_heat_cell(p, marked=mask in (i, j)) for j, p in enumerate(row)]
@@ -66,4 +66,6 @@ def _heat_cell(p: float, marked: bool) -> str:
     # The power lifts small probabilities into view. The cap keeps black and white text legible.
     shade = f"{BLUE},{0.06 + 0.72 * min(p, 1) ** 0.7:.3f}" if p > 0 else f"{GREY},.07"
     edge = MASK_EDGE if marked else ""
-    return cell(number(p), f"min-width:42px;height:28px;background:rgba({shade});{edge}")
+    return cell(
+        number(p), f"width:58px;padding:5px 2px;height:28px;background:rgba({shade});{edge}"
+    )

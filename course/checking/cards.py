@@ -7,13 +7,14 @@ import numpy as np
 from course.checking.faults import Fault
 from course.checking.verdict import Verdict, arguments_as_text
 from course.language import _
-from course.markup import code_to_html, to_html
+from course.markup import diagnosis, to_html
 
 # From the Okabe–Ito palette. A sign goes with each colour, so colour never speaks alone.
 _BLUE, _ORANGE = "0,114,178", "213,94,0"
 LOOKS = {
     "passed": ("✓", "0,158,115"),
     "noted": ("✎", _BLUE),
+    "remark": ("!", "230,159,0"),
     "unattempted": ("…", "128,128,128"),
     "wrong": ("✗", _ORANGE),
     "error": ("✗", _ORANGE),
@@ -33,6 +34,17 @@ def card(look: str, body: str) -> str:
     )
 
 
+def show(page: str, text: str) -> None:
+    from IPython.display import display  # not at the top: training runs without IPython
+
+    display({"text/html": page, "text/plain": text}, raw=True)
+
+
+def remark_card(sentence: str, line: str) -> str:
+    """About a line of the learner's code. It is neither a pass nor a failure."""
+    return card("remark", to_html(sentence) + (_listing("", line) if line else ""))
+
+
 def verdict_card(verdict: Verdict, footer: str = "") -> str:
     parts = [_sentences(verdict.summary)]
     if verdict.call and verdict.call.args:
@@ -49,7 +61,7 @@ def verdict_card(verdict: Verdict, footer: str = "") -> str:
 
 
 def _sentences(text: str) -> str:
-    return f'<span style="white-space:pre-wrap">{code_to_html(text)}</span>'
+    return f'<span style="white-space:pre-wrap">{diagnosis(text)}</span>'
 
 
 def _listing(title: str, text: str) -> str:

@@ -1,4 +1,4 @@
-"""What a notebook calls: `check`, `hint`, `solved` and `progress`."""
+"""What a notebook calls: `check`, `hint` and `solved`."""
 
 import os
 import platform
@@ -7,34 +7,20 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
-from course import generated_files
-from course.checking import cards, stored
+from course.checking import cards, inputs, stored
 from course.checking.calling import LocalAnswer
 from course.checking.examining import examine, read_choice
 from course.checking.verdict import Verdict
-from course.errors import InputError
-from course.language import N_, _
+from course.errors import OneLine
+from course.language import _
 from course.markup import to_html
 
-_STANDINGS = {
-    "passed": N_("passed"),
-    "noted": N_("answered; marked when the notebook is graded"),
-    "unattempted": N_("waiting"),
-    "wrong": N_("not right yet"),
-    "error": N_("raises an error"),
-    "timeout": N_("runs out of time"),
-}
-
 _latest: dict[str, tuple[Callable[..., Any], Verdict]] = {}
-_edited_marks: dict[str, dict[str, float]] = {}
 _hints_shown: Counter[str] = Counter()
 
 
-class CheckFailed(AssertionError):
-    """Fails a cell. The diagnosis is on the page already, so IPython shows it as one line."""
-
-    def _render_traceback_(self) -> list[str]:
-        return [str(self)]
+class CheckFailed(AssertionError, OneLine):
+    """Fails a cell. The diagnosis is on the page already."""
 
 
 def check(name: str, answer: Callable[..., Any]) -> None:
@@ -46,12 +32,14 @@ def check(name: str, answer: Callable[..., Any]) -> None:
     verdict = _verdict(name, answer)
     _latest[name] = answer, verdict
     if _look(name, verdict) == "noted":
-        _show(cards.card("noted", to_html(verdict.summary)), verdict.summary)
+        cards.show(cards.card("noted", to_html(verdict.summary)), verdict.summary)
     else:
         hinted = verdict.status != "passed" and stored.record(name)["hints"]
         footer = _('For a hint, run `hint("{name}")` in a new cell.') if hinted else ""
         card = cards.verdict_card(verdict, footer.format(name=name))
-        _show(card + _versions(), verdict.message)
+        cards.show(card + _versions(), verdict.message)
+        if verdict.status == "passed" and not under_nbgrader():
+            _remark_on_devices(name, answer)
     if verdict.status == "passed" or (verdict.status == "unattempted" and not under_nbgrader()):
         return
     if under_nbgrader():  # `nbgrader validate` shows errors only
@@ -71,7 +59,7 @@ def hint(name: str | Callable[..., Any]) -> None:
     if _hints_shown[name] < len(hints):
         lines.append(_("Run this cell again for the next hint."))
     lines = lines or [_("There are no hints for this one. Read the section above it again.")]
-    _show(cards.card("noted", "<br>".join(map(to_html, lines))), "\n".join(lines))
+    cards.show(cards.card("noted", "<br>".join(map(to_html, lines))), "\n".join(lines))
 
 
 def solved(*answers: Callable[..., Any]) -> bool:
@@ -85,33 +73,18 @@ def solved(*answers: Callable[..., Any]) -> bool:
     if waiting:
         note = _("This cell needs {names}. Run it again once the check passes.")
         note = note.format(names=", ".join(waiting))
-        _show(cards.card("unattempted", to_html(note)), note)
+        cards.show(cards.card("unattempted", to_html(note)), note)
     return not waiting
 
 
-def progress(notebook: str) -> None:
-    """Shows where each of a notebook's exercises stood at its latest check."""
-    notebooks = generated_files.read("notebooks") | _edited_marks
-    if notebook not in notebooks:
-        raise InputError(f"no notebook is called {notebook!r}; there are {', '.join(notebooks)}")
-    rows = []
-    for name, points in notebooks[notebook].items():
-        if name not in generated_files.names("checks"):
-            look, standing = "noted", _("written; marked by a person")
-        else:
-            look = _look(name, _latest[name][1]) if name in _latest else "unattempted"
-            standing = _(_STANDINGS[look])
-        marks = _("marks: {points}").format(points=points) if points else _("not marked")
-        rows.append((look, f"{cards.LOOKS[look][0]} `{name}` ({marks}): {standing}"))
-    done = all(look in ("passed", "noted") for look, _line in rows)
-    lines = [_("**Your progress, as of each exercise's latest check**"), *(row[1] for row in rows)]
-    body = "<br>".join(map(to_html, lines))
-    _show(cards.card("passed" if done else "unattempted", body), "\n".join(lines))
+def standing(name: str) -> str | None:
+    """How an exercise fares as the notebook now defines it. None if it defines no such function."""
+    from IPython import get_ipython
 
-
-def use_marks(notebook: str, marks: dict[str, float]) -> None:
-    """Gives `progress` the exercises and marks of a notebook that an instructor has edited."""
-    _edited_marks[notebook] = marks
+    answer = shell.user_ns.get(name) if (shell := get_ipython()) else None
+    if callable(answer):
+        return _look(name, _verdict(name, answer))
+    return _look(name, _latest[name][1]) if name in _latest else None
 
 
 def _verdict(name: str, answer: Callable[..., Any]) -> Verdict:
@@ -123,6 +96,15 @@ def _verdict(name: str, answer: Callable[..., Any]) -> Verdict:
         return choice
     sentence = _("You chose {letter}. Whether that is right is decided when this is graded.")
     return Verdict("passed", sentence.format(letter=choice))
+
+
+def _remark_on_devices(name: str, answer: Callable[..., Any]) -> None:
+    suite = stored.find_suite(name)
+    if suite and any(isinstance(a, inputs.Tensor) for a in suite.cases[0].call.args.values()):
+        from course.checking import pretend_gpu  # which imports torch
+
+        if found := pretend_gpu.remark(answer, suite.cases):
+            cards.show(cards.remark_card(*found), "\n    ".join(found))
 
 
 def _look(name: str, verdict: Verdict) -> str:
@@ -148,9 +130,3 @@ def _versions() -> str:
 
 def under_nbgrader() -> bool:
     return "NBGRADER_EXECUTION" in os.environ
-
-
-def _show(html: str, text: str) -> None:
-    from IPython.display import display  # not at the top: training runs without IPython
-
-    display({"text/html": html, "text/plain": text}, raw=True)

@@ -6,14 +6,14 @@ from typing import Any
 from course import generated_files
 from course.checking import wire
 from course.checking.suite import Suite, Symptoms
-from course.errors import InputError
+from course.errors import unknown
 
 
 def record(name: str) -> dict[str, Any]:
     """All that the kit knows about an exercise. A quiz has `options` in place of `cases`."""
     known = generated_files.names("checks")
     if name not in known:
-        raise InputError(f"no exercise is called {name!r}; there are {', '.join(known)}")
+        raise unknown(name, known)
     return generated_files.read(f"checks/{name}")
 
 

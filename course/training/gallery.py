@@ -1,6 +1,7 @@
 """Samples from a run, drawn with the caller's sampler."""
 
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 import torch
@@ -10,8 +11,9 @@ from course import data as datasets
 from course.data.dataset import Vocabulary
 from course.errors import InputError
 from course.language import _
+from course.training.fallback import try_sampler, usable
 from course.training.hardware import explaining_memory
-from course.training.loop import Run
+from course.training.loop import Run, load_run
 from course.training.model import Model
 from course.training.objective import Denoiser, Sampler
 from course.training.presets import at_least
@@ -57,7 +59,7 @@ def draw(
     seed: int = 0,
 ) -> Samples:
     """`count` sequences, in `steps` even jumps; T by default. A prompt's `_` are filled in."""
-    model = _trained(run).model
+    model = _ready(run, sampler).model
     with explaining_memory(model.hardware):
         x_T = _start(model, at_least(1, "count", count), prompt, at_least(0, "seed", seed))
         x_0 = _sample(model, _tempered(model, temperature), sampler, x_T, steps, seed)
@@ -75,7 +77,7 @@ def draw_gallery(
 
     The uniform chain gets only the path, for which the sampler never has to jump.
     """
-    run = _trained(run)
+    run = _ready(run, sampler)
     model = run.model
     vocabulary, T = model.vocabulary, model.T
     denoiser = _tempered(model, temperature)
@@ -108,12 +110,17 @@ def draw_gallery(
     return Gallery(vocabulary, path, guesses, by_steps, originals, infilled)
 
 
-def _trained(run: Run | Report) -> Run:
+def _ready(run: Run | Report, sampler: Sampler) -> Run:
+    """The run, loaded on the CPU if the sampler works only there."""
     if not isinstance(run, Run):
         raise InputError(
             _("This is the recorded run, which has no network. Run its training cell again first.")
         )
-    return run
+    hardware, why = usable(run.model.hardware, partial(try_sampler, sampler, run.model.chain))
+    if not why:
+        return run
+    print(why)
+    return load_run(run.folder, hardware)
 
 
 def _start(model: Model, count: int, prompt: str | None, seed: int) -> np.ndarray:

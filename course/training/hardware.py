@@ -39,6 +39,9 @@ class Hardware:
         return torch.Generator(self.device).manual_seed(seed)
 
 
+CPU = Hardware(torch.device("cpu"))
+
+
 def choose_hardware(name: str = "auto") -> Hardware:
     """`"cpu"`, `"mps"`, `"cuda"` or `"cuda:N"`; or, for `"auto"`, the fastest that is there."""
     cards = torch.cuda.device_count() if torch.cuda.is_available() else 0

@@ -20,6 +20,7 @@ from course.training.model import Model
 from course.training.objective import Objective
 from course.training.presets import Preset
 from course.training.report import Report
+from course.training.threads import Threads
 from course.training.trainer import Trainer
 
 _LEG = 50  # the most steps between two looks at the loss, each of which makes a GPU wait
@@ -47,12 +48,14 @@ def train(
 
     `watch` is called before the first step, and then every few steps. PyTorch's global seed is set.
     """
-    with explaining_memory(hardware):
+    with explaining_memory(hardware), Threads(hardware.device.type == "cpu") as threads:
         settings = Settings.of(data, preset, objective, seed)
         checkpoint = checkpoints.claim(folder, settings)
         if checkpoint is None or not checkpoint.report.finished:
             checkpoints.require_writable(folder)
-            checkpoint = _optimise(data, objective, settings, checkpoint, folder, hardware, watch)
+            checkpoint = _optimise(
+                data, objective, settings, checkpoint, folder, hardware, threads, watch
+            )
         run = _as_run(folder, checkpoint, hardware)
         if not run.report.finished:
             items = evenly_chosen(data.held_out, preset.most_items)
@@ -85,6 +88,7 @@ def _optimise(
     checkpoint: Checkpoint | None,
     folder: Path,
     hardware: Hardware,
+    threads: Threads,
     watch: Callable[[Report], None],
 ) -> Checkpoint:
     """Takes the steps that are left, and returns the last checkpoint."""
@@ -107,7 +111,11 @@ def _optimise(
         end = min(report.step + min(_LEG, math.ceil(between_checks / 5)), next_check)
         generator = _seed_leg(settings.seed, report.step, hardware)
         model.train()
-        losses = torch.stack([trainer.step(n, generator) for n in range(report.step, end)]).cpu()
+        taken = []
+        for number in range(report.step, end):
+            with threads.step():
+                taken.append(trainer.step(number, generator))
+        losses = torch.stack(taken).cpu()
         # In float16 a step may overflow. The optimiser skips it, and so does this mean.
         bits = _finite(losses[losses.isfinite()].mean().item() / math.log(2), end)
         report = replace(report, training=[*report.training, (end, bits)])

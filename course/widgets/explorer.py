@@ -21,6 +21,9 @@ def posterior_explorer() -> Panel:
 
     def offer_states(_change: object = None) -> None:
         absorbing = chain.value == "absorbing"
+        x_t.options = [
+            ("", 0)
+        ]  # the page keeps its old buttons if the new ones only leave some out
         x_t.options = [*tokens, ("MASK", K)] if absorbing else tokens
         x_t.value = K if absorbing else (x_0.value + 2) % K
 
@@ -64,8 +67,8 @@ def _frame(toy: ToyChain, x_0: int, x_t: int, t: int) -> str:
 
 
 def _row(label: str, values: Sequence[float], colour: str = tables.BLUE) -> list[str]:
-    style = f"vertical-align:bottom;min-width:58px;background:rgba({tables.GREY},.08)"
-    cells = [tables.cell(to_html(label), "text-align:right;font-size:14px")]
+    style = f"vertical-align:bottom;min-width:38px;width:58px;padding:5px 3px;background:rgba({tables.GREY},.08)"
+    cells = [tables.cell(to_html(label), "text-align:right;font-size:14px;padding:5px 3px")]
     for p in values:
         height = round(p * _BAR_HEIGHT, 1)
         bar = (

@@ -4,6 +4,7 @@ Only Python callbacks and plain HTML are used. In Colab, `jslink` is unreliable,
 widget shows raw.
 """
 
+import secrets
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -16,8 +17,12 @@ from course.markup import to_html
 
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 
-# Mathematical fonts run small beside the text of a widget.
-_STYLE = "<style>.d3pm-panel math { font-size: 1.15em }</style>"
+# Few machines have a mathematical font, and without one a subscript barely drops. So every machine
+# gets a plain font, and the drop is made here.
+_STYLE = (
+    ".d3pm-panel math { font-size: 1.15em; font-family: 'Times New Roman', serif }"
+    ".d3pm-panel :is(msub, msubsup) > :nth-child(2) { position: relative; top: .22em }"
+)
 
 
 class Panel(ipywidgets.VBox):
@@ -28,16 +33,24 @@ class Panel(ipywidgets.VBox):
             border=f"1px solid rgba({tables.GREY},.4)", padding="10px 14px", max_width="820px"
         )
         heading = prose(f"<b>{to_html(title)}</b>")
-        super().__init__([ipywidgets.HTML(_STYLE + heading), *children], layout=layout)
+        self._asleep = f"d3pm-asleep-{secrets.token_hex(4)}"
+        style = f"<style>{_STYLE} .{self._asleep} {{ display: none }}</style>"
+        super().__init__([ipywidgets.HTML(style + heading), *children], layout=layout)
         self.add_class("d3pm-panel")
-        note = _("Run this notebook in JupyterLab or Colab to make this interactive.")
         self._title = title
-        self._still = heading + still + prose(f"<i>{note}</i>")
+        self._still = heading + still
 
     def _ipython_display_(self, **_options: Any) -> None:
         # Versions 7 and 8 display through different hooks. IPython tries this one first.
         view = {"version_major": 2, "version_minor": 0, "model_id": self.model_id}
         display({WIDGET_VIEW: view, "text/html": self._still, "text/plain": self._title}, raw=True)
+        # This is saved with the notebook and a widget is not. The live widget's style hides it.
+        note = _(
+            "To make this interactive, run its cell in JupyterLab or Colab. "
+            'That also mends "model not found", since widgets are not saved.'
+        )
+        hidden = f'<div class="{self._asleep}">{prose(f"<i>{note}</i>")}</div>'
+        display({"text/html": hidden, "text/plain": ""}, raw=True)
 
 
 def live_panel(

@@ -7,7 +7,7 @@ import ipywidgets
 
 from course import quizzes
 from course.checking.cards import card
-from course.errors import InputError
+from course.errors import unknown
 from course.language import _
 from course.markup import to_html
 from course.widgets.panel import Panel, prose
@@ -17,7 +17,7 @@ def quiz(name: str) -> Panel:
     """The practice question with this id. Nothing is recorded, and every option may be tried."""
     known = quizzes.load()
     if name not in known:
-        raise InputError(f"no practice question is called {name!r}; there are {', '.join(known)}")
+        raise unknown(name, known)
     question = prose(to_html(_(known[name].question)))
     options = dict(zip(ascii_uppercase, known[name].options, strict=False))
     texts = {letter: to_html(_(option.text)) for letter, option in options.items()}

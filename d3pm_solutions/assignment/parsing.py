@@ -7,6 +7,7 @@ import logging
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import nbformat
 from IPython.core.inputtransformer2 import TransformerManager
@@ -49,6 +50,16 @@ def preprocessed(
     return nb
 
 
+def inlined(cell: NotebookNode, text: str) -> str:
+    """The text, with the cell's attached pictures as data URIs, since Colab shows no attachment."""
+    for name, kinds in cell.get("attachments", {}).items():
+        for kind, data in kinds.items():
+            for written in (name, quote(name)):
+                uri = f"data:{kind};base64,{''.join(data.split())}"
+                text = text.replace(f"attachment:{written})", f"{uri})")
+    return text
+
+
 def read_master(path: Path, config: Config) -> Master:
     nb = read_notebook(path)
     released = preprocessed(nb, path, (ClearSolutions, ClearHiddenTests, ClearMarkScheme), config)
@@ -60,7 +71,7 @@ def read_master(path: Path, config: Config) -> Master:
         scheme.end_mark_scheme_delimeter,
     )
     pairs = zip(nb.cells, released.cells, strict=True)
-    cells = tuple(_cell(cell, seen.source) for cell, seen in pairs)
+    cells = tuple(_cell(cell, inlined(cell, seen.source)) for cell, seen in pairs)
     ids = [cell.grade_id for cell in cells if cell.nbgrader]
     if repeated := sorted({each for each in ids if not each or ids.count(each) > 1}):
         raise InputError(f"{path}: the grade id {repeated[0]!r} is empty or is used twice")

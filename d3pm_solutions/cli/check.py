@@ -4,12 +4,15 @@ from typing import Annotated
 
 import typer
 
+from course.errors import InputError
 from d3pm_solutions.assignment import DEFAULT
-from d3pm_solutions.cli.options import AssignmentName, CourseOrUnit
+from d3pm_solutions.cli.options import OWN_FOLDER, AssignmentName, CourseOrUnit
 
 
 def check(
-    path: Annotated[Path, typer.Argument(help="A notebook, or a folder of them.")],
+    path: Annotated[
+        Path | None, typer.Argument(help="A notebook, or a folder of them.", show_default="here")
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the marks as JSON.")] = False,
     seed: Annotated[
         int | None, typer.Option(min=0, max=2**32 - 1, help="Repeat the cases of an earlier run.")
@@ -18,10 +21,14 @@ def check(
     course: CourseOrUnit = None,
 ) -> None:
     """Grade your notebooks with the hidden checks. Exits 0 only with every automatic mark."""
-    from d3pm_solutions.assignment.course_directory import Course, unit
+    from d3pm_solutions.assignment.course_directory import Course, is_course, unit
     from d3pm_solutions.grading.reports import terminal
     from d3pm_solutions.grading.self_check import check_work
 
+    if path is None:  # `python start.py check` runs in the checkout, beside the masters
+        path = OWN_FOLDER if OWN_FOLDER.is_dir() and not any(Path().glob("*.ipynb")) else Path.cwd()
+        if is_course(path):
+            raise InputError("this folder holds the masters. Name your own folder or notebook")
     seed = secrets.randbits(32) if seed is None else seed
     result = check_work(
         path, (Course.at(course) if course else unit()).assignment(assignment), seed

@@ -11,57 +11,47 @@ from typing import Annotated
 import typer
 
 from course.errors import InputError
-from course.language import ENGLISH, speaking
+from course.language import speaking
 from d3pm_solutions.assignment import DEFAULT
-from d3pm_solutions.cli.options import AssignmentName, CourseOrUnit
+from d3pm_solutions.cli.options import OWN_FOLDER, AssignmentName, CourseOrUnit
 from d3pm_solutions.messages import _
 
 
 def learn(
-    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where you work.")] = Path(
-        "my-d3pm"
-    ),
-    lang: Annotated[str, typer.Option(help="The edition: en or zh-TW.")] = ENGLISH,
+    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where you work.")] = OWN_FOLDER,
+    lang: Annotated[
+        str | None,
+        typer.Option(help="The edition: en or zh-TW.", show_default="the folder's, or en"),
+    ] = None,
     lab: Annotated[bool, typer.Option(help="Open JupyterLab afterwards.")] = True,
     assignment: AssignmentName = DEFAULT,
     course: CourseOrUnit = None,
 ) -> None:
     """Put the notebooks in a folder, never over existing work, and open JupyterLab."""
     from d3pm_solutions.assignment.course_directory import Course, unit
+    from d3pm_solutions.publishing import own_copy
 
-    with speaking(lang):
-        edition = (Course.at(course) if course else unit()).assignment(assignment).edition(lang)
+    found = (Course.at(course) if course else unit()).assignment(assignment)
+    with speaking(language := lang or own_copy.language_of(folder)):
+        edition = found.edition(language)
         originals = sorted(edition.glob("[!.]*.*"))
         if not originals:
             raise InputError(f"release/{edition.name} is empty; `d3pm release` writes it")
         if folder.exists() and not folder.is_dir():
             raise InputError(f"{folder} is a file; name a folder")
         folder.mkdir(parents=True, exist_ok=True)
-        copied = [path for path in originals if _copy_unless_there(path, folder / path.name)]
+        wanted = [path for path in originals if lang or not (folder / path.name).exists()]
+        copied = [new for path in wanted if (new := own_copy.place(found, path, folder, language))]
         sentence = _("The unit is in {folder}. Files added: {added}. Left as they were: {kept}.")
         kept = len(originals) - len(copied)
         typer.echo(sentence.format(folder=folder, added=len(copied), kept=kept))
-        if kept:
-            typer.echo(_("For a fresh copy, or another language, name a new folder."))
+        for path in (path for path in copied if not (edition / path.name).exists()):
+            sentence = _("Your own work is kept, so the new language is beside it, in {name}.")
+            typer.echo(sentence.format(name=path.name))
     if lab:
         # A returning learner gets back the tabs that they left open.
-        start = folder / originals[0].name if originals[0] in copied else folder
+        start = copied[0] if copied and copied[0].name.startswith(originals[0].stem) else folder
         raise typer.Exit(_open_lab(folder.resolve(), start.resolve()))
-
-
-def _copy_unless_there(original: Path, target: Path) -> bool:
-    content = original.read_bytes()
-    try:
-        file = target.open("xb")
-    except FileExistsError:
-        return False
-    try:
-        with file:
-            file.write(content)
-    except BaseException:  # half a notebook would pass for the learner's own next time
-        target.unlink()
-        raise
-    return True
 
 
 def _open_lab(folder: Path, start: Path) -> int:

@@ -5,6 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+OWN_FOLDER = Path("my-d3pm")  # where `d3pm learn` puts the notebooks
+
 AssignmentName = Annotated[str, Option("--assignment", metavar="NAME", help="The assignment.")]
 CourseFolder = Annotated[
     Path, Option("--course", metavar="DIR", help="The course directory, from `d3pm init`.")

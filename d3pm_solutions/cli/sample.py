@@ -21,9 +21,13 @@ def sample(
 ) -> None:
     """Draw samples from a trained model."""
     from course import training
+    from course.training import fallback
     from d3pm_solutions import reference_run
 
-    run = training.load_run(folder, training.choose_hardware(device))
+    hardware, why = fallback.usable(training.choose_hardware(device))
+    if why:
+        typer.echo(why, err=True)
+    run = training.load_run(folder, hardware)
     report, vocabulary = run.report, run.model.vocabulary
     sampler = reference_run.sampler(report.chain)
     samples = training.draw(run, sampler, count, steps, temperature, prompt, seed)

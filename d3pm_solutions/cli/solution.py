@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from course.errors import InputError
+from course.errors import unknown
 from course.language import ENGLISH, require_language
 
 
@@ -28,7 +28,7 @@ def solution(
         if cell.role in ("answer", "written")
     }
     if name not in answers:
-        raise InputError(f"no exercise is called {name!r}; there are {', '.join(answers)}")
+        raise unknown(name, answers)
     assignment, master, cell = answers[name]
     written = not cell.is_code
     translation = translation_of(assignment, f"{master.name}.ipynb", lang)

@@ -24,9 +24,12 @@ def train(
     from tqdm import tqdm
 
     from course import training
+    from course.training import fallback
     from d3pm_solutions import reference_run
 
-    hardware = training.choose_hardware(device)
+    hardware, why = fallback.usable(training.choose_hardware(device))
+    if advice := why or (device == "auto" and fallback.unused_card()):
+        typer.echo(advice, err=True)
     dataset, chosen = training.prepare(data, hardware, preset, steps, batch_size)
     objective = reference_run.objective(chain, dataset.vocabulary.K, chosen.T)
     bar = None

@@ -13,6 +13,7 @@ from course.errors import InputError
 from course.language import ENGLISH, speaking
 from d3pm_solutions.assignment.course_directory import Assignment
 from d3pm_solutions.assignment.masters import Master
+from d3pm_solutions.assignment.parsing import inlined
 from d3pm_solutions.assignment.translations import translation_of
 from d3pm_solutions.publishing import edits, kit_archive
 from d3pm_solutions.publishing.rendering import render
@@ -49,7 +50,9 @@ def for_students(
         cell.setdefault("id", f"cell-{index}")
         # nbgrader puts the master's text back into a cell that has its metadata.
         if "nbgrader" not in cell.metadata:
-            cell.source = texts.get(cell.id, cell.source)
+            cell.source = inlined(cell, texts.get(cell.id, cell.source))
+            if "attachment:" not in cell.source:
+                cell.pop("attachments", None)
     edits.apply(nb, master)
     with speaking(language):
         cells = [each for cell in nb.cells for each in (cell, *_plain_quiz(cell))]

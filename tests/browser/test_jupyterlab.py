@@ -114,3 +114,47 @@ def test_a_solved_notebook_draws_its_pictures_and_the_explorer_works(lab):
     expect(derivation.locator("mjx-container").first).to_be_visible()
     assert_reads_cleanly(notebook)
     notebook.close()
+
+
+def test_the_explorer_drops_its_mask_button_and_fits_a_narrow_window(lab):
+    notebook = run(lab, "d3pm/03_posterior.ipynb", width=800)
+    notebook.page.evaluate("window.jupyterapp.shell.expandLeft()")
+    explorer = notebook.cell("explorer")
+    press(explorer, "absorbing")
+    mask = explorer.locator("th", has_text="MASK")
+    mask.evaluate("cell => cell.closest('.jp-Cell').scrollIntoView()")
+    expect(mask).to_be_in_viewport(ratio=1)
+    press(explorer, "uniform")
+    expect(explorer.get_by_role("button", name="MASK")).to_have_count(0)
+    expect(explorer.locator("button.mod-active")).to_have_text(["uniform", "0", "2"])
+    picture = notebook.cell("bayes").locator("img")
+    assert picture.evaluate("picture => picture.naturalWidth") > 0
+    notebook.close()
+
+
+def test_the_summary_is_true_after_a_restart_and_a_dead_widget_says_what_to_do(lab):
+    notebook = run(lab, "masters/05_x0_parametrization.ipynb")
+    advice = notebook.cell("practice-two-forms").get_by_text("run its cell")
+    expect(advice).to_be_hidden()
+    notebook.command("docmanager:save")
+    notebook.close()
+
+    notebook = lab.open("masters/05_x0_parametrization.ipynb")
+    expect(notebook.cell("practice-two-forms").get_by_text("run its cell")).to_be_visible()
+    notebook.run("imports", "reverse_step", "progress")
+    summary = notebook.cell("progress")
+    expect(summary).to_contain_text(re.compile(r"reverse_step \(marks: 6\): passed"))
+    expect(summary).to_contain_text(re.compile(r"jump_posterior \(marks: 4\): unknown"))
+    notebook.run("jump_posterior", "quiz_parametrization", "progress")
+    expect(summary).to_contain_text(re.compile(r"jump_posterior \(marks: 4\): passed"))
+    expect(summary).to_contain_text(re.compile(r"why_predict_x0 \(marks: 6\): unknown"))
+    expect(summary.locator(".d3pm-passed")).to_have_count(0)
+    notebook.close()
+
+
+def test_a_chinese_notebook_speaks_chinese_if_its_set_up_cell_is_skipped(lab):
+    notebook = lab.open("d3pm-zh-TW/03_posterior.ipynb")
+    notebook.run("imports", "posterior", "test_posterior", "practice-denominator")
+    for cell in ("test_posterior", "practice-denominator"):
+        expect(notebook.cell(cell).locator(".jp-OutputArea")).to_contain_text(re.compile("[一-鿿]"))
+    notebook.close()

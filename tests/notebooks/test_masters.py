@@ -2,6 +2,8 @@
 
 import ast
 import inspect
+import math
+import re
 
 import nbformat
 import pytest
@@ -45,6 +47,37 @@ def test_form(name):
     practice = sum(cell.source.startswith("widgets.quiz(") for cell in nb.cells)
     assert practice >= (2 if graded(nb) else 1)
     assert nb.cells[-1].id == "hand-in"
+
+
+@pytest.mark.parametrize("edition", ["d3pm", "d3pm-zh-TW"])
+@pytest.mark.parametrize("name", NOTEBOOKS)
+def test_a_release_carries_its_pictures_and_names_no_command_that_a_handout_lacks(name, edition):
+    nb = released(name, edition)
+    text = "\n".join(cell.source for cell in nb.cells)
+    attached = sum(len(cell.get("attachments", ())) for cell in master(name).cells)
+    assert len(re.findall(r"!\[.+\]\(data:image/png;base64,iVBOR[\w+/=]+\)", text)) == attached
+    assert not re.search(r"attachment:|`d3pm \w", text)
+
+
+def test_the_ideal_models_terms_are_positive_and_add_up_to_the_nll():
+    names = {}
+    for cell in master("04_elbo").cells:
+        if cell.id in ("imports", "kl", "elbo_terms", "two-models"):
+            exec(cell.source, names)
+    for x_0, p in enumerate(names["data"]):
+        terms = names["elbo_terms"](x_0, names["toy"].Qs, names["ideal"], names["prior"])
+        assert min(terms[:-1]) > 1e-3
+        assert sum(terms) == pytest.approx(-math.log(p))
+
+
+def test_the_plain_loop_comes_close_to_the_mirrors_entropy(capsys):
+    names = {}
+    for cell in master("07_training").cells:
+        if cell.id in ("imports", "absorb", "absorbing_loss", "own-loop"):
+            exec(cell.source, names)
+    first, *_others, last = map(float, re.findall(r"([\d.]+) bits", capsys.readouterr().out))
+    assert first > 1.8
+    assert 1 < last < 1.1
 
 
 def test_every_practice_quiz_is_shown():

@@ -57,10 +57,18 @@ class Notebook:
             "!document.querySelector('.jp-Notebook').innerText.includes('Loading widget')"
         )
 
+    def run(self, *cell_ids):
+        for cell_id in cell_ids:
+            self.page.evaluate(f"{_PANEL}.content.activeCellIndex = {self._index(cell_id)}")
+            self.command("notebook:run-cell")
+
     def cell(self, cell_id):
         """The locator of the cell with this id."""
+        return self.page.locator(".jp-Notebook .jp-Cell").nth(self._index(cell_id))
+
+    def _index(self, cell_id):
         ids = self.page.evaluate(f"{_PANEL}.content.widgets.map(cell => cell.model.id)")
-        return self.page.locator(".jp-Notebook .jp-Cell").nth(ids.index(cell_id))
+        return ids.index(cell_id)
 
     def problems(self):
         """The text of every traceback, warning, dead widget and formula that did not render."""

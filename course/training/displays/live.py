@@ -5,26 +5,33 @@ They are plain outputs and not widgets, so they are still there when the noteboo
 
 import io
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from IPython.display import DisplayHandle
 
 from course import tables, training
+from course.errors import OneLine
 from course.language import _
-from course.training import Objective, Report, Run
-from course.training.checkpoints import Settings
+from course.training import Objective, Report, Run, checkpoints, fallback
+from course.training.checkpoints import CHECKPOINT, Settings
 from course.training.displays import page
 
 _SECONDS_A_CURVE = 4  # a drawing takes as long as several steps
 _WIDTH = 620
 
 
+class _Stopped(KeyboardInterrupt, OneLine):
+    """It is still an interruption, so that the cells below do not run."""
+
+
 def hardware(device: str = "auto") -> None:
-    """Says what training will run on."""
-    chosen = training.choose_hardware(device)
-    message = _("Training will run on **{hardware}**.").format(hardware=chosen)
-    page.show(page.paragraph(message), message)
+    """Says what training will run on, and how to use a card that is lying idle."""
+    chosen, why = fallback.usable(training.choose_hardware(device))
+    _say(_("Training will run on **{hardware}**.").format(hardware=chosen))
+    if advice := why or (device == "auto" and fallback.unused_card()):
+        _say(advice)
 
 
 def train(
@@ -42,12 +49,20 @@ def train(
     The folder is named after the settings and after what the objective computes. So the same
     call resumes its own run, and a changed loss starts a new one beside it.
     """
-    chosen = training.choose_hardware(device)
+    trial = partial(fallback.try_objective, objective)
+    chosen, why = fallback.usable(training.choose_hardware(device), trial)
+    if why:
+        _say(why)
     data, preset = training.prepare(source, chosen, size, steps, batch_size)
     digest = Settings.of(data, preset, objective, seed).digest()
     folder = Path(runs) / f"{data.name}-{objective.chain}-{digest}"
     view = _View(folder)
-    return training.train(data, preset, objective, folder, chosen, seed, view.update)
+    try:
+        return training.train(data, preset, objective, folder, chosen, seed, view.update)
+    except KeyboardInterrupt:
+        step = checkpoints.read(folder).report.step if (folder / CHECKPOINT).exists() else 0
+        sentence = _("Stopped. Run this cell again to go on from step {step:,} of {steps:,}.")
+        raise _Stopped(sentence.format(step=step, steps=preset.steps)) from None
 
 
 def replay(name: str, chain: str = "absorbing") -> Report:
@@ -55,6 +70,10 @@ def replay(name: str, chain: str = "absorbing") -> Report:
     report = training.recorded_report(name, chain)
     page.show(page.label(recorded=True) + _curve(report), _("Recorded run"))
     return report
+
+
+def _say(message: str) -> None:
+    page.show(page.paragraph(message), message)
 
 
 class _View:
@@ -68,8 +87,7 @@ class _View:
         now = time.monotonic()
         if self._first is None:
             self._first, self._began = report, now
-            opening = self._opening(report)
-            page.show(page.paragraph(opening), opening)
+            _say(self._opening(report))
             self._status.display({"text/plain": ""}, raw=True)
             self._picture.display({"text/plain": ""}, raw=True)
         status = self._progress(report, report.step - self._first.step, now - self._began)

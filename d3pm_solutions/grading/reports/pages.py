@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
 from markupsafe import Markup
 
-from course.markup import code_to_html
+from course.markup import code_to_html, diagnosis
 from d3pm_solutions.grading.reports.wording import SIGNS, number
 from d3pm_solutions.messages import _
 
@@ -86,6 +86,7 @@ def _environment() -> jinja2.Environment:
     environment.filters |= {
         "number": number,
         "prose": prose,
+        "diagnosis": lambda t: Markup(diagnosis(t)),
         "message": lambda t: Markup(code_to_html(t)),
     }
     return environment

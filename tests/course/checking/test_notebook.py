@@ -1,12 +1,14 @@
 """`check`, `hint`, `solved` and `progress`, as a learner sees them."""
 
+import re
+
 import numpy as np
 import pytest
 
-from course import check, hint, progress, solved
+from course import check, hint, markup, progress, solved
 from course.checking import notebook
 from course.errors import InputError
-from d3pm_solutions import dense, exercises
+from d3pm_solutions import dense, exercises, messages
 from d3pm_solutions.exercises import uniform_matrix
 
 
@@ -73,13 +75,37 @@ def test_progress_follows_the_latest_checks(shown):
     check("kl", dense.kl)
     progress("04_elbo")
     lines = shown[-1]["text/plain"].splitlines()
-    assert {"✓ `kl` (marks: 3): passed", "… `elbo_terms` (marks: 7): waiting"} < set(lines)
+    unknown = (
+        "? `elbo_terms` (marks: 7): unknown: its cell has not been run since the kernel started"
+    )
+    assert {"✓ `kl` (marks: 3): passed", unknown} < set(lines)
 
 
 @pytest.mark.parametrize("call", [hint, progress, lambda name: check(name, kl)])
-def test_an_unknown_name_is_an_error_that_lists_the_known_ones(call):
-    with pytest.raises(InputError, match=r"'postrior'.*posterior"):
+def test_a_misspelt_name_gets_one_line_with_a_suggestion(call):
+    with pytest.raises(InputError) as failure:
         call("postrior")
+    (line,) = failure.value._render_traceback_()
+    assert re.fullmatch(r"There is no 'postrior'. Did you mean '(03_)?posterior'\?", line)
+    with pytest.raises(InputError, match=r"Choose from .*posterior"):
+        call("zzz")
+
+
+def test_no_hint_or_diagnosis_shows_a_raw_subscript():
+    for exercise in map(exercises.load, exercises.names()):
+        explanations = [mistake.explanation for mistake in getattr(exercise, "mistakes", ())]
+        for text in (*getattr(exercise, "hints", ()), *explanations):
+            for each in (text, messages.catalogue("zh-TW")[text]):
+                for render in (markup.to_html, markup.diagnosis):
+                    assert "_{" not in re.sub("<code>.*?</code>", "", render(each))
+
+
+def test_names_and_quoted_code_get_no_subscripts():
+    text = "x_t and Q̄_{t-1}, not Qbar_prev or `x_t`\nNameError: name 'x_s'\n    f: Q_t[0]"
+    assert re.findall(r"(\S+)<sub>(.*?)</sub>", markup.diagnosis(text)) == [
+        ("x", "t"),
+        ("Q̄", "t-1"),
+    ]
 
 
 def test_a_quoted_line_keeps_its_asterisks(shown):

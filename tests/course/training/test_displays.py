@@ -78,7 +78,7 @@ def test_a_learners_text_stays_text(shown):
 def test_the_notebook_trains_the_uniform_chain_once_the_answers_are_pasted(shown, tmp_path):
     cells = json.loads(MASTER.read_text(encoding="utf-8"))["cells"]
     source = {cell["id"]: "".join(cell["source"]) for cell in cells}
-    names = vars(batched) | {"runs": tmp_path, "size": "auto"}
+    names = vars(batched) | {"runs": tmp_path, "size": "auto", "device": "auto"}
     names["digits"] = training.recorded_report("digits")
     code = [
         source[i] for i in ("imports", "train-uniform", "show-uniform-bound", "show-uniform-path")

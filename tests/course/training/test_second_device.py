@@ -1,0 +1,147 @@
+"""Notebook 07 and learners' habits, on a device that is not the CPU and has real values."""
+
+import json
+import shutil
+import subprocess
+import sys
+
+import nbformat
+import pytest
+import torch
+
+from course.checking import pretend_gpu, stored
+from course.training import Hardware, fallback
+from d3pm_solutions import batched
+from d3pm_solutions.material import ROOT
+from tests.support import running
+from tests.support.device_habits import HABITS, RAND, SUM, answer
+
+ON_THE_DEVICE = """
+import json
+from functools import partial
+from course.training import Objective, fallback
+from d3pm_solutions.batched import corrupt_batch
+from tests.support import device_habits, second_device
+
+runs = {}
+for habit, (name, *_rest) in device_habits.HABITS.items():
+    function = device_habits.answer(habit)
+    trial = partial(fallback.try_objective, Objective("absorbing", corrupt_batch, function))
+    if name == "sample":
+        trial = partial(fallback.try_sampler, function, "absorbing")
+    with second_device.plugged_in():
+        runs[habit] = fallback.usable(second_device.HARDWARE, trial)[0].device.type != "cpu"
+print(json.dumps(runs))
+"""
+
+
+def test_the_trial_on_a_device_finds_just_the_habits_that_fail_there():
+    done = subprocess.run([sys.executable, "-c", ON_THE_DEVICE], cwd=ROOT, capture_output=True)
+    assert done.returncode == 0, done.stderr.decode()
+    assert json.loads(done.stdout) == {habit: runs for habit, (*_, runs) in HABITS.items()}
+
+
+@pytest.mark.parametrize("habit", HABITS)
+def test_the_check_finds_the_same_with_no_device_and_quotes_the_line(habit):
+    name, _old, new, runs = HABITS[habit]
+    found = pretend_gpu.remark(answer(habit), stored.find_suite(name).cases)
+    assert found is None if runs else new in found[1]
+
+
+@pytest.mark.parametrize("name", ["corrupt_batch", "reverse_probs", "hybrid_loss"])
+def test_the_model_answers_of_06_get_no_remark(name):
+    assert pretend_gpu.remark(getattr(batched, name), stored.find_suite(name).cases) is None
+
+
+PLUG_IN = f"""
+import sys
+sys.path.insert(0, {str(ROOT)!r})
+from course.training import displays, trainer
+from tests.support import second_device
+
+def on_the_device(function):
+    def call(*args, **kwargs):
+        with second_device.plugged_in():
+            return function(*args, **kwargs)
+    return call
+
+for module, name in ((displays, "train"), (displays, "hardware"), (training, "draw"), (training, "draw_gallery")):
+    setattr(module, name, on_the_device(getattr(module, name)))
+"""
+PRESS_STOP = """
+step = trainer.Trainer.step
+def stop_at_the_third(self, number, generator):
+    if number == 2:
+        trainer.Trainer.step = step
+        raise KeyboardInterrupt
+    return step(self, number, generator)
+trainer.Trainer.step = stop_at_the_third
+"""
+
+
+def notebook_on_the_device(last):
+    nb = running.master("07_training")
+    ids = [cell.id for cell in nb.cells]
+    nb.cells = [c for c in nb.cells[: ids.index(last) + 1] if c.id != "own-loop"]
+    nb.cells.insert(ids.index("imports") + 1, nbformat.v4.new_code_cell(PLUG_IN))
+    return nb, {cell.id: cell for cell in nb.cells}
+
+
+def shown(cell):
+    return "\n".join(
+        each.get("text")
+        or each.get("data", {}).get("text/plain")
+        or "\n".join(each.get("traceback", ""))
+        for each in cell.outputs
+    )
+
+
+def test_the_notebook_trains_stops_resumes_and_samples_there(tmp_path):
+    nb, cells = notebook_on_the_device("try-couplet")
+    stopped = nbformat.v4.new_code_cell(PRESS_STOP + cells["train-mirror"].source)
+    nb.cells.insert(nb.cells.index(cells["train-mirror"]), stopped)
+    running.execute(nb, tmp_path, allow_errors=True)
+    errors = [each.traceback for each in running.outputs(nb) if each.output_type == "error"]
+    assert errors == [["Stopped. Run this cell again to go on from step 2 of 4."]]
+    assert "Resuming on **SECOND, float32** at step 2" in shown(cells["train-mirror"])
+    for name in ("settings", "train-digits", "train-couplets"):
+        assert "SECOND" in shown(cells[name])
+    assert not any("the CPU is used" in shown(c) for c in nb.cells if c.cell_type == "code")
+    assert shown(cells["try-couplet"]).startswith("山中秋月白")
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "habit", "cell"),
+    [
+        ("sample", RAND, "no device", "show-mirror-samples"),
+        ("absorbing_loss", SUM, "a total on the CPU", "train-mirror"),
+    ],
+)
+def test_code_that_fails_only_there_is_pointed_out_and_runs_on_the_cpu(
+    name, old, habit, cell, tmp_path
+):
+    nb, cells = notebook_on_the_device("show-mirror-samples")
+    cells[name].source = cells[name].source.replace(old, HABITS[habit][2])
+    running.execute(nb, tmp_path)
+    assert running.cards([cells[f"test_{name}"]]) == ["passed", "remark"]
+    assert shown(cells[cell]).count("not on SECOND, so the CPU is used") == 1
+    assert "measured" in shown(cells["show-mirror-samples"])
+
+
+def test_a_card_with_no_kernels_gives_way_to_the_cpu(monkeypatch):
+    def no_kernel(*_args, **_options):
+        raise RuntimeError("CUDA error: no kernel image is available\nCUDA kernel errors might…")
+
+    monkeypatch.setattr(torch, "ones", no_kernel)
+    hardware, why = fallback.usable(Hardware(torch.device("cuda:0")))
+    assert hardware.device.type == "cpu"
+    assert why.endswith("no kernel image is available")
+
+
+def test_a_card_that_this_torch_cannot_see_is_mentioned(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    monkeypatch.setattr(torch.version, "cuda", None)
+    monkeypatch.setattr(shutil, "which", lambda _name: None)
+    assert fallback.unused_card() == ""
+    monkeypatch.setattr(shutil, "which", lambda name: name)
+    assert f"{sys.executable} -m pip uninstall torch" in fallback.unused_card()
