@@ -31,7 +31,7 @@ def seconds(name: str, busy: bool, gives_way: bool) -> float:
             other = stack.enter_context(subprocess.Popen([sys.executable, "-c", "while True: 0"]))
             stack.callback(other.kill)
         if not gives_way:
-            stack.enter_context(mock.patch.object(threads, "_STARVED", 0))
+            stack.enter_context(mock.patch.object(threads, "_MISSED", float("inf")))
         began = time.perf_counter()
         training.train(data, preset, objective, folder, CPU)
         return time.perf_counter() - began

@@ -78,7 +78,6 @@ def row(
     with FlopCounterMode(display=False) as counter:
         trainer.step(0, generator)
     each = pace(lambda: trainer.step(1, generator), seconds / 10)
-    del trainer
     steps = min(preset.steps, math.ceil(seconds / each))
     short = replace(preset, steps=steps, checks=2, draws=4, most_items=min(preset.most_items, 200))
     with tempfile.TemporaryDirectory() as folder:
@@ -86,7 +85,8 @@ def row(
     return (
         f"{preset.batch_size * data.vocabulary.L / each:,.0f} "
         f"| {counter.get_total_flops() / each / rate:.1%} | {preset.steps * each / 60:,.1f} "
-        f"| {steps:,} of {preset.steps:,} | {report.bits_per_token:.3f} ± {report.standard_error:.3f}"
+        f"| {steps:,} of {preset.steps:,} "
+        f"| {report.bits_per_token:.3f} ± {report.standard_error:.3f}"
     )
 
 

@@ -13,7 +13,7 @@ import torch
 
 _WINDOW = 0.2  # seconds of steps between two decisions
 _PATIENCE = 5.0  # seconds between two trials of another count
-_STARVED = 0.8  # of a core for each thread
+_MISSED = 0.35  # of a core: less than this is no sign of another program
 
 
 class Threads:
@@ -54,8 +54,8 @@ class Threads:
                 self._next_trial = now + _PATIENCE
             self._before = None
         elif now >= self._next_trial:
-            is_starved = threads > 1 and cores < _STARVED * threads
-            other = max(1, int(cores)) if is_starved else self._most
+            is_starved = threads > 1 and cores < threads - _MISSED
+            other = min(max(1, round(cores)), threads - 1) if is_starved else self._most
             if other != threads:
                 self._before = threads, pace
                 torch.set_num_threads(other)

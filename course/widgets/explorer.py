@@ -67,7 +67,8 @@ def _frame(toy: ToyChain, x_0: int, x_t: int, t: int) -> str:
 
 
 def _row(label: str, values: Sequence[float], colour: str = tables.BLUE) -> list[str]:
-    style = f"vertical-align:bottom;min-width:38px;width:58px;padding:5px 3px;background:rgba({tables.GREY},.08)"
+    size = "width:58px;min-width:38px;padding:5px 3px"
+    style = f"vertical-align:bottom;{size};background:rgba({tables.GREY},.08)"
     cells = [tables.cell(to_html(label), "text-align:right;font-size:14px;padding:5px 3px")]
     for p in values:
         height = round(p * _BAR_HEIGHT, 1)

@@ -41,7 +41,7 @@ class Panel(ipywidgets.VBox):
         self._still = heading + still
 
     def _ipython_display_(self, **_options: Any) -> None:
-        # Versions 7 and 8 display through different hooks. IPython tries this one first.
+        """Versions 7 and 8 display through different hooks. IPython tries this one first."""
         view = {"version_major": 2, "version_minor": 0, "model_id": self.model_id}
         display({WIDGET_VIEW: view, "text/html": self._still, "text/plain": self._title}, raw=True)
         # This is saved with the notebook and a widget is not. The live widget's style hides it.

@@ -201,5 +201,5 @@ def test_a_viewer_without_widgets_gets_a_still(monkeypatch):
     assert picture(heatmap) in bundles[0]["text/html"]
     assert "chain: uniform" in bundles[0]["text/html"]
     for option in QUIZZES["unmasked"].options:
-        assert to_html(option.text) in bundles[1]["text/html"]
-        assert to_html(option.why) not in bundles[1]["text/html"]
+        assert to_html(option.text) in bundles[2]["text/html"]
+        assert to_html(option.why) not in bundles[2]["text/html"]

@@ -65,8 +65,9 @@ def on_the_device(function):
             return function(*args, **kwargs)
     return call
 
-for module, name in ((displays, "train"), (displays, "hardware"), (training, "draw"), (training, "draw_gallery")):
-    setattr(module, name, on_the_device(getattr(module, name)))
+for module, names in ((displays, "train hardware"), (training, "draw draw_gallery")):
+    for name in names.split():
+        setattr(module, name, on_the_device(getattr(module, name)))
 """
 PRESS_STOP = """
 step = trainer.Trainer.step

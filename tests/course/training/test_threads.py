@@ -52,6 +52,6 @@ def test_threads_give_way_to_other_programs_and_come_back(free, machine):
         machine.train(chooser, 7)
         assert machine.threads == 4
         machine.free = free
-        machine.train(chooser, 2)
+        machine.train(chooser, 7)
         assert machine.threads == free
     assert machine.threads == 4
