@@ -57,7 +57,7 @@ def curves(
     for (name, y), colour, line in zip(named.items(), cycle(_COLOURS), cycle(_LINES)):
         style = line[1:] if dots or len(xs) > 40 else line
         axes.plot(xs, np.asarray(y), style, color=colour, label=name, markersize=4)
-    colours = _COLOURS if len(dots or ()) == len(named) > 1 else _COLOURS[1:]
+    colours = _COLOURS if len(named) > 1 else _COLOURS[1:]
     for (name, y), colour, line in zip((dots or {}).items(), cycle(colours), cycle(_LINES)):
         axes.plot(xs, np.asarray(y), line[0], color=colour, label=name, markerfacecolor="none")
     axes.xaxis.set_major_locator(MaxNLocator(integer=xs.dtype.kind == "i", steps=[1, 2, 5, 10]))

@@ -21,7 +21,7 @@ WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 # gets a plain font, and the drop is made here.
 _STYLE = (
     ".d3pm-panel math { font-size: 1.15em; font-family: 'Times New Roman', serif }"
-    ".d3pm-panel :is(msub, msubsup) > :nth-child(2) { position: relative; top: .22em }"
+    ".d3pm-panel :is(msub, msubsup) > :nth-child(2) { position: relative; top: .15em }"
 )
 
 

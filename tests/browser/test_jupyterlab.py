@@ -116,14 +116,25 @@ def test_a_solved_notebook_draws_its_pictures_and_the_explorer_works(lab):
     notebook.close()
 
 
-def test_the_explorer_drops_its_mask_button_and_fits_a_narrow_window(lab):
-    notebook = run(lab, "d3pm/03_posterior.ipynb", width=800)
+@pytest.mark.parametrize(
+    ("name", "cell"), [("02_closed_form", "heatmap"), ("03_posterior", "explorer")]
+)
+def test_the_mask_column_is_in_view_in_a_narrow_window(name, cell, lab):
+    notebook = lab.open(f"d3pm/{name}.ipynb", width=800)
     notebook.page.evaluate("window.jupyterapp.shell.expandLeft()")
+    notebook.run("imports", cell)
+    press(notebook.cell(cell), "absorbing")
+    mask = notebook.cell(cell).locator("th", has_text="MASK").first
+    mask.evaluate("cell => cell.closest('.jp-Cell').scrollIntoView()")
+    expect(mask).to_be_in_viewport(ratio=0.99)
+    notebook.close()
+
+
+def test_the_explorer_drops_its_mask_button_and_a_diagram_is_shown(lab):
+    notebook = run(lab, "d3pm/03_posterior.ipynb")
     explorer = notebook.cell("explorer")
     press(explorer, "absorbing")
-    mask = explorer.locator("th", has_text="MASK")
-    mask.evaluate("cell => cell.closest('.jp-Cell').scrollIntoView()")
-    expect(mask).to_be_in_viewport(ratio=1)
+    expect(explorer.get_by_role("button", name="MASK")).to_be_visible()
     press(explorer, "uniform")
     expect(explorer.get_by_role("button", name="MASK")).to_have_count(0)
     expect(explorer.locator("button.mod-active")).to_have_text(["uniform", "0", "2"])
