@@ -217,6 +217,8 @@ def guess_and_step() -> Canvas:
     canvas.box(5.5, 15, "$x_t$", 7.4, 7.4)
     canvas.arrow((9.4, 15), (13.6, 15))
     canvas.box(20, 15, "denoiser\n$\\theta$", 12, 9, ORANGE)
+    canvas.text(20, 4, "$t$", size=16)
+    canvas.arrow((20, 5.8), (20, 10.2))
     canvas.arrow((26.3, 15), (31.6, 15), ORANGE)
     canvas.text(35, 6, r"$p_\theta(\tilde x_0 \mid x_t)$", ORANGE, size=16)
     canvas.grid(32, 9.6, belief[:, None], lambda _i, _j: PALE[ORANGE], (6, 3.6))
@@ -249,14 +251,14 @@ def shapes() -> Canvas:
         return PALE[(BLUE, GREEN)[i]]
 
     caption(6, "t", "(B,)")
-    canvas.grid(4, 13, [[1], [3]], by_sequence, (4, 4))
+    canvas.grid(2, 15, [[1, 3]], lambda _i, j: by_sequence(j, 0), (4, 4))
     caption(26, "alpha_bars[t][:, None]", "(B, 1)")
     canvas.grid(23, 13, [[0.9], [0.315]], by_sequence, (6, 4))
-    canvas.arrow((9, 17), (22, 17))
+    canvas.arrow((11, 17), (22, 17))
     for y, colour in ((15, BLUE), (19, GREEN)):
         canvas.arrow((30, y), (43, y), colour, linestyle=":")
     canvas.text(36.5, 12.4, "broadcast", size=11)
-    caption(50, "x_0, x_t", "(B, L)")
+    caption(50, "x_t", "(B, L)")
     canvas.grid(44, 13, [[2, 0, 1], [1, 1, 0]], by_sequence, (4, 4))
     canvas.text(50, 10.8, "$L = 3$")
     canvas.arrow((57, 17), (71, 17), ORANGE)

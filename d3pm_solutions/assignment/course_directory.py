@@ -118,6 +118,10 @@ class Assignment:
         ]
 
     @property
+    def others(self) -> list["Assignment"]:
+        return [each for each in self.course.assignments if each.name != self.name]
+
+    @property
     def master_paths(self) -> list[Path]:
         """In teaching order."""
         linked = links.origins(self.source)

@@ -11,14 +11,29 @@ from tqdm import tqdm
 from course.errors import InputError
 from course.files import write
 from d3pm_solutions.assignment.course_directory import Assignment
-from d3pm_solutions.grading.intake.roster import read_roster
+from d3pm_solutions.grading.intake.identity import owners
+from d3pm_solutions.grading.intake.roster import Enrolled, read_roster
 from d3pm_solutions.grading.isolation.capacity import default_jobs
 from d3pm_solutions.grading.isolation.launchers import unprotected
 from d3pm_solutions.grading.marking import workers
-from d3pm_solutions.grading.records import backup, collecting, gradebook, ledger, settings, times
+from d3pm_solutions.grading.records import (
+    arrivals,
+    backup,
+    collecting,
+    gradebook,
+    lateness,
+    ledger,
+    settings,
+    times,
+)
 from d3pm_solutions.grading.records.settings import Settings
 from d3pm_solutions.grading.records.standings import not_graded, standings
 from d3pm_solutions.grading.reports import feedback, overview, table, term
+
+_PASSED_OVER = (
+    "Passed over, since a later hand-in is here already: {}. "
+    "To take one all the same, grade that student's files alone, with --student ID."
+)
 
 
 @dataclass(frozen=True)
@@ -39,15 +54,12 @@ class Options:
 def grade_class(source: Path | None, assignment: Assignment, options: Options) -> tuple[str, int]:
     """Returns the summary for the instructor, and on how many students the grader failed."""
     course, _masters = assignment.course, assignment.masters  # a broken master is refused first
-    new_roster = read_roster(options.roster, assignment.name) if options.roster else None
     due = times.to_utc(options.due) if options.due else None
     if options.student and not source:
         raise InputError("--student says whose a zip, a folder or a notebook is. Name one")
     with settings.locked(course):
-        kept, before = _settings(assignment, options), settings.read_roster(assignment)
-        roster, remarks = new_roster or before, []
-        if source:
-            remarks = collecting.collect(source, assignment, before, roster, options.student)
+        kept = _settings(assignment, options)
+        roster, old = _take_in(source, assignment, options)
         if not (students := assignment.students()):
             raise InputError(
                 f"there is nothing to grade for {assignment.name} in {course.root}. "
@@ -67,7 +79,7 @@ def grade_class(source: Path | None, assignment: Assignment, options: Options) -
     lines = [
         f"Graded {len(waiting) - len(faults)}. Skipped {skipped} with unchanged work and checks.",
         *(f"{student}: {not_graded(fault).text}." for student, fault in faults.items()),
-        *remarks,
+        *([_PASSED_OVER.format(", ".join(old))] if old else []),
         *([f"Late penalty: {kept.late_penalty:g}% a day."] if kept.late_penalty else []),
         summary,
     ]
@@ -82,8 +94,8 @@ def write_reports(assignment: Assignment, faults: dict[str, str] | None = None) 
         ledger.update_gradebook(assignment, book, assignment.students(), roster)
         found = standings(assignment, book, roster)
         backup.keep_a_copy(course, book)
-        for other in course.assignments:  # the first release kept no totals
-            if other != assignment and term.totals(other) is None and ledger.recorded(other):
+        for other in assignment.others:  # the first release kept no totals
+            if term.totals(other) is None and ledger.recorded(other):
                 term.keep_totals(other, standings(other, book, settings.read_roster(other)))
     for at, each in enumerate(found):
         if faults and each.submission in faults:
@@ -92,13 +104,29 @@ def write_reports(assignment: Assignment, faults: dict[str, str] | None = None) 
     for each in (each for each in found if each.seed is not None):
         body = bodies[each.student] = feedback.body(each, assignment)
         write(assignment.feedback(each.student), feedback.page(each, body).encode())
-    summary = overview.summary(assignment, found, term.totals(assignment) or [])
+    summary = overview.summary(assignment, found)
     write(assignment.report("grades", ".csv"), table.as_csv(list(map(table.row, found))))
     report = overview.page(assignment, found, bodies)
     write(assignment.report("class-report", ".html"), report.encode())
     term.keep_totals(assignment, found)
     term.write_term(course)
     return summary
+
+
+def _take_in(
+    source: Path | None, assignment: Assignment, options: Options
+) -> tuple[list[Enrolled], list[str]]:
+    """Collects a download. Returns the roster, and the students whose hand-in was an old one."""
+    roster = before = settings.read_roster(assignment)
+    if options.roster:
+        others = [each.name for each in assignment.others]
+        roster = read_roster(options.roster, assignment.name, others, before)
+        lateness.before_a_new_roster(assignment, before)
+    old = collecting.collect(source, assignment, before, roster, options.student) if source else []
+    # The worksheet that comes with an old download is as old.
+    whose = owners(before, arrivals.names(assignment), assignment.name)
+    statuses = {row.id: row.status for student in old for row in whose[student].rows if row.status}
+    return [replace(row, status=statuses.get(row.id, row.status)) for row in roster], old
 
 
 def _settings(assignment: Assignment, options: Options) -> Settings:

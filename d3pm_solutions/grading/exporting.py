@@ -19,6 +19,8 @@ from d3pm_solutions.grading.reports import feedback, lms
 from d3pm_solutions.grading.reports.wording import number
 from d3pm_solutions.zips import zipped
 
+_ABSENT = "nothing handed in"
+
 
 def export(assignment: Assignment, path: Path, out: Path, column: str | None, scale: bool) -> str:
     """Returns what to tell the instructor. The marks are brought up to date first."""
@@ -27,8 +29,8 @@ def export(assignment: Assignment, path: Path, out: Path, column: str | None, sc
         raise InputError(f"{path} would be overwritten. Give another folder as --out")
     try:
         sheet = read_sheet(data)
-        target = lms.marks_column(sheet, assignment.name, column)
-        rows = people(sheet, assignment.name, target.at)
+        target = lms.marks_column(sheet, assignment, column)
+        rows = people(sheet, target.at)
     except InputError as error:
         raise InputError(f"the sheet {path} cannot be used: {error}") from error
     summary, faults = classroom.grade_class(None, assignment, classroom.Options())
@@ -46,6 +48,8 @@ def export(assignment: Assignment, path: Path, out: Path, column: str | None, sc
         standing = placed.get(line)
         mark = round(factor * (standing.total or 0), 2) if standing else 0
         reason = "dropped" if at in gone else _why_not(row, standing, has_penalty)
+        if reason == _ABSENT and unplaced:
+            reason += " that is known to be theirs"
         if not reason and mark > ceiling:
             reason = f"{number(mark)} is above the sheet's maximum, so Moodle would skip it"
         if standing and not reason:
@@ -56,11 +60,14 @@ def export(assignment: Assignment, path: Path, out: Path, column: str | None, sc
     write(marks_file, target.filled_in(marks).encode(encoding))
     write(zip_file, zipped(dict(filter(None, pages.values()))))
 
-    lines = [f"Marks in {marks_file}: {len(marks)}. Their feedback is in {zip_file}."]
+    lines = [
+        f"Marks in the column {sheet.headings[target.at]!r} of {marks_file}: {len(marks)}.",
+        f"Their feedback is in {zip_file}.",
+    ]
     if left_out:
         lines += ["Left out, so that their marks in the LMS stay as they are:", *left_out]
     if unplaced:
-        lines.append(f"Graded, but not found in the sheet: {', '.join(unplaced)}")
+        lines.append(f"Graded, but matched to no row of the sheet: {', '.join(unplaced)}")
     if bare := [row.id for row, page in pages.items() if not page]:
         lines.append(
             f"No feedback for {', '.join(bare)}: Canvas takes it only in reply to a notebook or a "
@@ -78,10 +85,9 @@ def _feedback(
     page = feedback.page(standing, feedback.body(standing, assignment))
     if is_moodle:
         return lms.for_moodle(row, page)
-    is_own = standing.submission == row.id  # and not a group-mate's
-    return lms.for_canvas(
-        row, page, arrivals.read(assignment, row.id).attachments if is_own else {}
-    )
+    arrival = arrivals.read(assignment, standing.submission)
+    is_own = arrival.sender == row.id  # and not a group-mate's
+    return lms.for_canvas(row, page, arrival.attachments if is_own else {})
 
 
 def _placed(
@@ -115,14 +121,14 @@ def _why_not(row: Enrolled, standing: Standing | None, has_penalty: bool) -> str
     if row.excused or (standing and standing.person.excused):
         return "excused"
     if standing is None or not standing.submission:
-        return "nothing handed in"
+        return _ABSENT
     if standing.open_notes:
         return f"open review ({standing.open_notes[0].text})"
     if standing.to_mark:
         return "written answer unmarked"
     if standing.total is None:
         return "nothing handed in that could be marked"
-    days = math.ceil(moodle.days_late(row.status) or 0)
-    if has_penalty and standing.person.days_late is None and days > standing.days_late:
-        return "later than it was graded as. Grade a fresh download, with this sheet as --roster"
+    now, then = (math.ceil(moodle.days_late(p.status) or 0) for p in (row, standing.person))
+    if has_penalty and row.status and standing.person.days_late is None and now != then:
+        return "graded with another lateness. Grade a fresh download, with its sheet as --roster"
     return ""

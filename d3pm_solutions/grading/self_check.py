@@ -42,12 +42,19 @@ def _contents(path: Path) -> Contents:
         raise InputError(f"{path} does not exist")
     if path.is_dir():
         # A learner's folder also holds checkpoints, which no notebook would be given.
-        listed = files.in_folder(path)
+        listed = [_followed(path, file) for file in files.in_folder(path)]
         return contents_of(
             [f for f in listed if f.path.suffix != ".pt" or f.size <= MAX_KEPT_BYTES]
         )
     read = partial(files.read_from_disk, path.resolve())
     return contents_of([files.File(PurePosixPath(path.name), 0, read)])
+
+
+def _followed(folder: Path, file: files.File) -> files.File:
+    """A link in one's own folder can be trusted, and `d3pm assign` makes such links."""
+    path = folder / file.path
+    is_link = path.is_symlink() and path.is_file()
+    return replace(file, read=partial(files.read_from_disk, path.resolve())) if is_link else file
 
 
 def _beside(path: Path, notebook: Notebook) -> dict[PurePosixPath, bytes]:

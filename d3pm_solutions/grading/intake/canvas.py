@@ -62,3 +62,10 @@ def columns_for(sheet: Sheet, name: str) -> list[int]:
     ]
     loose = r"[\W_]*".join(map(re.escape, wanted))
     return exact or [at for at, t in titles.items() if re.search(rf"(?i)\b{loose}\b", t)]
+
+
+def own_columns(sheet: Sheet, name: str, others: Collection[str]) -> list[int]:
+    """Those named after an assignment, or else any that is not named after one of the `others`."""
+    titles = assignment_columns(sheet)
+    taken = {at for other in others for at in columns_for(sheet, other)}
+    return columns_for(sheet, name) or [at for at in titles if len(titles) > 1 or at not in taken]

@@ -2,10 +2,11 @@
 
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from d3pm_solutions.assignment import DEFAULT
 from d3pm_solutions.grading.intake.roster import Enrolled
 from d3pm_solutions.grading.intake.sheets import squeezed
 from d3pm_solutions.grading.results import Note
@@ -27,11 +28,12 @@ class Owners:
         return self.how == _BY_GROUP
 
 
-def owners(roster: list[Enrolled], names: dict[str, str]) -> dict[str, Owners]:
+def owners(roster: list[Enrolled], names: dict[str, str], assignment: str) -> dict[str, Owners]:
     """`names` has each submission's id, and the name that the download gave it, if any."""
     if not roster:
         return {student: Owners() for student in names}
-    found = {student: _claim(roster, student, name) for student, name in names.items()}
+    prefix = _classroom_prefix(roster, [s for s, name in names.items() if not name], assignment)
+    found = {student: _claim(roster, student, name, prefix) for student, name in names.items()}
     if any(names[s] and each.how == _BY_ID and each.rows for s, each in found.items()):
         # The roster has this system's ids, so a name alone may be a namesake's.
         for student, each in found.items():
@@ -51,16 +53,22 @@ def owners(roster: list[Enrolled], names: dict[str, str]) -> dict[str, Owners]:
     return found
 
 
-def _claim(roster: list[Enrolled], student: str, name: str) -> Owners:
+def _classroom_prefix(roster: list[Enrolled], folders: list[str], assignment: str) -> str:
+    """What GitHub Classroom put before each user's name: the assignment's, or what several have."""
+    known = {_key(text) for row in roster for text in (row.id, row.number)}
+    cuts = ((folder, found.end()) for folder in folders for found in re.finditer("-", folder))
+    counts = Counter(folder[:at] for folder, at in cuts if _key(folder[at:]) in known)
+    ours = (f"{assignment}-", f"{DEFAULT}-")
+    return next((p for p, count in counts.most_common() if count > 1 or p in ours), "")
+
+
+def _claim(roster: list[Enrolled], student: str, name: str, prefix: str) -> Owners:
     named = [row for row in roster if is_same_name(row.name, name or student)]
+    named = [row for row in named if row.name == name] or named  # Li Wei is not always Wei Li
     members = [row for row in roster if squeezed(row.group) == squeezed(name or student) != ""]
-    # GitHub Classroom puts the assignment's name before the user's.
-    keys = (
-        [student] if name else [student, *(student[m.end() :] for m in re.finditer("-", student))]
-    )
     tries = (
         [r for r in roster if _key(getattr(r, f)) == _key(k)]
-        for k in keys
+        for k in (student, student.removeprefix(prefix))
         for f in ("id", "number")
     )
     row = next((rows[0] for rows in tries if len(rows) == 1), None)

@@ -12,10 +12,15 @@ from d3pm_solutions.grading.intake.files import File
 from d3pm_solutions.grading.intake.sheets import squeezed
 
 _WORK = (".ipynb", ".zip")
-_BLACKBOARD = re.compile(r"_attempt_\d{4}-\d\d-\d\d")
+_NOT_READ = {  # each of these has a name for every attempt, and not for every student
+    "Blackboard": re.compile(r"_attempt_\d{4}-\d\d-\d\d"),
+    "Brightspace": re.compile(r"^\d+-\d+ - .+ - .*\d{4}"),
+}
+_LIKE_A_NUMBER = re.compile(r"[A-Za-z]\d{2,}|[A-Za-z]{0,3}\d{5,}")
 _PIECE = (
     r"(?:week|wk|hw|homework|assignment|lab|part|unit|notebooks?|作業|週)[ _-]*\d*|第.{1,3}[週周]"
 )
+_LOOSE = "the notebook was in no student's folder, so its name is the id"
 _ADVICE = (
     "Put each student's files in a folder that has their id as its name. "
     "For one student's work, add --student ID"
@@ -104,6 +109,8 @@ def _of_a_class(listed: list[File], source: Path, clues: Clues) -> Download:
         submission.late |= owner.late
         submission.attachments |= owner.attachments
         submission.files.append(replace(file, path=inside))
+    for submission in students.values():
+        _look_for_others(submission, clues)
     if unclear := _nobodys(list(students.values()), clues):
         if len(unclear) == len(students):
             raise InputError(f"it is not clear whose {unclear[0].student!r} is. {_ADVICE}")
@@ -123,11 +130,16 @@ def _owner(file: File, clues: Clues) -> tuple[Submission | None, PurePosixPath]:
     first, *rest = file.path.parts
     if found := moodle.FILE.fullmatch(first):
         inside = PurePosixPath(*rest) if rest else PurePosixPath(found["file"] or first)
-        return Submission(found["id"], found["name"], "moodle"), inside
+        return Submission(
+            found["id"], moodle.real_name(found["name"], found["id"]), "moodle"
+        ), inside
+    for system, sign in _NOT_READ.items():
+        if sign.search(first):
+            raise InputError(
+                f"it is laid out as {system} does, which d3pm does not read. {_ADVICE}"
+            )
     if rest:
         return Submission(first), PurePosixPath(*rest)
-    if _BLACKBOARD.search(first):
-        raise InputError(f"it is laid out as Blackboard does, which d3pm does not read. {_ADVICE}")
     if readings := canvas.readings(first):
         read, unsure = canvas.choose(readings, clues.people)
         doubt = f"the id may be {readings[0].user}; a roster would decide" if unsure else ""
@@ -138,21 +150,41 @@ def _owner(file: File, clues: Clues) -> tuple[Submission | None, PurePosixPath]:
     if suffix not in _WORK:
         return None, file.path
     is_known = suffix == ".zip" or squeezed(file.path.stem) in clues.people
-    doubt = "" if is_known else "the notebook was in no student's folder, so its name is the id"
+    doubt = "" if is_known else _LOOSE
     return Submission(file.path.stem, doubt=doubt), file.path
+
+
+def _look_for_others(submission: Submission, clues: Clues) -> None:
+    """A folder such as `Section A` holds students, and is none itself."""
+
+    def is_student(name: str) -> bool:
+        return squeezed(name) in clues.people or bool(_LIKE_A_NUMBER.fullmatch(name))
+
+    if submission.lms or is_student(submission.student):
+        return
+    work = (file.path for file in submission.files if file.path.suffix.lower() in _WORK)
+    names = {path.parts[0] if path.parts[1:] else path.stem for path in work}
+    inside = sorted(n for n in names if is_student(n) and n not in submission.student)
+    if len(inside) > 1:
+        raise InputError(
+            f"{submission.student!r} holds {inside[0]} and {inside[1]}, who seem to be students. "
+            "Grade each such folder by itself, or add --student ID if it is one student's"
+        )
+    if inside:
+        submission.doubt = f"this may be the work of {inside[0]}, whose name is inside the folder"
 
 
 def _nobodys(found: list[Submission], clues: Clues) -> list[Submission]:
     """Those whose id is the name of a piece of work, and not of a person."""
     plain = [each for each in found if not each.lms]
-    loose = [each for each in plain if each.doubt]
+    loose = [each for each in plain if each.doubt == _LOOSE]
     # Loose notebooks are a student each only if they are all the same notebook of the unit.
     is_mixed = len(clues.masters_in([file for each in loose for file in each.files])) > 1
     return [
         each
         for each in plain
         if clues.is_piece_of_work(each.student)
-        or (each.doubt and (is_mixed or any(name in each.student for name in clues.notebooks)))
+        or (each in loose and (is_mixed or any(name in each.student for name in clues.notebooks)))
     ]
 
 

@@ -47,6 +47,12 @@ def columns(headings: list[str], rows: list[list[str]], named: dict[str, int]) -
     return found | named | {"id": 0}
 
 
+def real_name(name: str, participant: str) -> str:
+    """Empty for "Participant 7", which stands for a name while marking is anonymous."""
+    found = PARTICIPANT.fullmatch(name)
+    return "" if found and found["id"] == participant and _WORD.fullmatch(found["word"]) else name
+
+
 def days_late(status: str) -> float | None:
     """From "Submitted for grading - 2 days 3 hours late". None if a span is not understood."""
     if found := next(filter(None, (pattern.search(status) for pattern in _LATE)), None):

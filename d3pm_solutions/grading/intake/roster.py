@@ -1,12 +1,13 @@
 """The people of a class, from a class list, a Canvas gradebook or a Moodle worksheet."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from course.errors import InputError
 from d3pm_solutions.grading.intake import canvas, moodle
-from d3pm_solutions.grading.intake.sheets import Sheet, plain, read_sheet
+from d3pm_solutions.grading.intake.sheets import Sheet, plain, read_sheet, squeezed
 
 _NOT_STUDENTS = {"points possible", "student, test", "test student", "total", "合計", "總計"}
 _NO = ("", "0", "no", "n", "false", "否", "-")
@@ -23,23 +24,40 @@ class Enrolled:
     excused: bool = False
     status: str = ""  # Moodle's, which says how late the latest hand-in was
     temporary_id: bool = False  # as Moodle's are: another assignment has other ids
+    excused_by: str = ""  # the title of the column with the EX, if it may be another assignment's
 
 
-def read_roster(path: Path, assignment: str) -> list[Enrolled]:
+def read_roster(
+    path: Path, assignment: str, others: Collection[str] = (), before: Sequence[Enrolled] = ()
+) -> list[Enrolled]:
+    """`others` are the course's other assignments.
+
+    A fresh sheet from an LMS lacks the columns that an instructor added to the one `before`, so
+    what those said is kept.
+    """
     try:
-        return list(people(read_sheet(path.read_bytes()), assignment).values())
+        sheet = read_sheet(path.read_bytes())
+        marks = canvas.own_columns(sheet, assignment, others) if sheet.is_canvas else []
+        rows = list(people(sheet, marks[0] if len(marks) == 1 else None).values())
     except InputError as error:
         raise InputError(f"the roster {path} cannot be used: {error}") from error
+    if len(marks) == 1:
+        title = canvas.assignment_columns(sheet)[marks[0]]
+        if squeezed(title) != squeezed(assignment):
+            rows = [replace(row, excused_by=title) if row.excused else row for row in rows]
+    lacking = {"days_late", "group", *([] if sheet.is_canvas else ["excused"])} - {*sheet.columns}
+    old = {(row.id, row.name): row for row in before if sheet.is_canvas or sheet.is_moodle}
+    return [
+        replace(row, **{f: getattr(old.get((row.id, row.name), row), f) for f in lacking})
+        for row in rows
+    ]
 
 
-def people(sheet: Sheet, assignment: str, column: int | None = None) -> dict[int, Enrolled]:
-    """Each student, by the line that they are on. `column` has the marks, where EX excuses."""
-    marks = [] if column is None else [column]
-    if sheet.is_canvas and not marks:
-        marks = canvas.columns_for(sheet, assignment) or list(canvas.assignment_columns(sheet))
+def people(sheet: Sheet, marks: int | None) -> dict[int, Enrolled]:
+    """Each student, by the line that they are on. EX in the column of `marks` excuses."""
     found: dict[str, tuple[int, Enrolled]] = {}
     for line, row in sheet.rows:
-        enrolled = _enrolled(sheet, line, row, plain(row[marks[0]]) if len(marks) == 1 else "")
+        enrolled = _enrolled(sheet, line, row, "" if marks is None else plain(row[marks]))
         if enrolled and found.setdefault(enrolled.id, (line, enrolled))[1] != enrolled:
             raise InputError(f"line {line} gives the id {enrolled.id} to a second student")
     if not found:
@@ -55,6 +73,7 @@ def _enrolled(sheet: Sheet, line: int, row: list[str], mark: str) -> Enrolled | 
     student = value.get("id") or number
     if sheet.is_moodle and (participant := moodle.PARTICIPANT.fullmatch(student)):
         student = participant["id"]
+        name = moodle.real_name(name, student)
     if not re.search(r"\w", student) or not _NOT_STUDENTS.isdisjoint(
         [name.lower(), student.lower()]
     ):

@@ -12,9 +12,10 @@ from d3pm_solutions.grading.intake.text import decode
 
 # Headings, without case, spaces or punctuation. An earlier one is preferred to a later one.
 _HEADINGS = {
-    "id": "id identifier canvasid userid lmsid moodleid participantid 識別碼 username studentid",
+    "id": "githubusername id identifier canvasid userid lmsid moodleid participantid 識別碼 "
+    "username studentid",
     "number": "studentnumber studentno 學號 学号 sisuserid idnumber idnummer matrikelnummer "
-    "number studentid sisloginid",
+    "numérodidentification númerodeid idナンバー number studentid sisloginid identifier",
     "name": "name fullname studentname student 姓名 全名 完整名稱 學生",
     "first_name": "firstname 名字",
     "last_name": "lastname surname 姓氏",

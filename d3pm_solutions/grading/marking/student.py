@@ -47,10 +47,8 @@ def mark_student(
         text = f"not notebooks of this assignment: {_listed([each.path for each in foreign])}"
         are_empty = not any(cell.source.strip() for each in foreign for cell in each.cells)
         notes.append(Note("ok" if all_worked or are_empty else "review", text))
-    if contents.others:
-        notes.append(
-            Note("ok", f"not notebooks, so not graded on their own: {_listed(contents.others)}")
-        )
+    if others := [path for path in contents.others if path not in masters[0].files]:
+        notes.append(Note("ok", f"not notebooks, so not graded on their own: {_listed(others)}"))
     if not contents.notebooks:
         notes.append(Note("unreadable", "no notebook that can be read was handed in"))
     elif missing := [master.name for master in graded if master.name not in handed_in]:

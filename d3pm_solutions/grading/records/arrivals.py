@@ -24,7 +24,7 @@ class When:
 
 @dataclass(frozen=True)
 class Arrival:
-    """Of the latest hand-in, apart from the last two fields."""
+    """Of the latest hand-in, apart from `superseded` and `earlier`."""
 
     name: str = ""
     late: bool = False
@@ -34,6 +34,8 @@ class Arrival:
     attachments: dict[int, str] = field(default_factory=dict)  # Canvas's ids, and the files' names
     superseded: tuple[str, ...] = ()  # the digests of earlier hand-ins
     earlier: dict[str, When] = field(default_factory=dict)  # the notebooks that are from those
+    sender: str = ""  # the id that the attachments are from: a group's may change
+    least_days_late: float | None = None  # by the rosters that have since been replaced
 
 
 @dataclass(frozen=True)

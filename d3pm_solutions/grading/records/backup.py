@@ -11,14 +11,12 @@ from course.files import write
 from d3pm_solutions.assignment.course_directory import Assignment, Course
 from d3pm_solutions.grading.records import gradebook, ledger, settings
 
-_COPY = "gradebook-copy.db"
-
 
 def keep_a_copy(course: Course, book: api.Gradebook) -> None:
     """Of a gradebook in SQLite. A database server has its own backups."""
     if book.engine.name == "sqlite" and book.engine.url.database:
         with closing(sqlite3.connect(book.engine.url.database)) as database:
-            write(course.state / _COPY, database.serialize())
+            write(course.state / gradebook.COPY, database.serialize())
 
 
 def require_whole(course: Course, book: api.Gradebook, start_anew: bool = False) -> None:
@@ -31,7 +29,7 @@ def require_whole(course: Course, book: api.Gradebook, start_anew: bool = False)
         if a.name not in present and {*ledger.recorded(a)} & {*a.students()}
     ]
     if lost and not start_anew:
-        copy = course.state / _COPY
+        copy = course.state / gradebook.COPY
         how = f"Copy {copy}, from the last run, over it" if copy.exists() else "Restore it"
         raise InputError(
             f"the gradebook has lost the work graded for {lost[0].name}, and any marks entered by "
@@ -48,6 +46,6 @@ def require_whole(course: Course, book: api.Gradebook, start_anew: bool = False)
 def _set_aside(course: Course, lost: list[Assignment]) -> None:
     """What still shows the lost marks is about to be overwritten."""
     folder = next(p for n in count(1) if not (p := course.state / f"lost-gradebook-{n}").exists())
-    for path in (course.state / _COPY, *(each.report("grades", ".csv") for each in lost)):
+    for path in (course.state / gradebook.COPY, *(each.report("grades", ".csv") for each in lost)):
         if path.exists():
             write(folder / path.name, path.read_bytes())

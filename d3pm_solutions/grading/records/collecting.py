@@ -15,7 +15,7 @@ from course.files import write
 from d3pm_solutions.assignment.course_directory import Assignment, unit
 from d3pm_solutions.grading.intake import files
 from d3pm_solutions.grading.intake.contents import EXCHANGE_FILES
-from d3pm_solutions.grading.intake.identity import names_agree, owners
+from d3pm_solutions.grading.intake.identity import Owners, names_agree, owners
 from d3pm_solutions.grading.intake.layouts import Clues, Submission, read_download
 from d3pm_solutions.grading.intake.roster import Enrolled
 from d3pm_solutions.grading.intake.sheets import squeezed
@@ -34,7 +34,10 @@ def collect(
     roster: list[Enrolled],
     student: str | None = None,
 ) -> list[str]:
-    """Returns what to tell the instructor. `before` is the roster of the earlier hand-ins."""
+    """Returns the students for whom it is older than what is here.
+
+    `before` is the roster of the earlier hand-ins.
+    """
     course = assignment.course
     submitted = course.root / course.nbgrader.submitted_directory
     if source.resolve() == submitted.resolve() and source.is_dir():
@@ -52,11 +55,8 @@ def collect(
         set(map(squeezed, known)) - {""},
         partial(resubmission.masters_in, assignment.masters),
     )
-    whose = owners(before, names)
-    if student and student not in names:  # it may be the number of someone who has handed in
-        theirs = (s for s, its in whose.items() if any(row.number == student for row in its.rows))
-        student = next(theirs, student)
-    download = read_download(source, clues, student)
+    whose, now = (owners(each, names, assignment.name) for each in (before, roster))
+    download = read_download(source, clues, student and _folder_of(student, roster, now))
     for each in download.submissions:
         if not names_agree(each.name, names.get(each.student, "")) and each.lms == "moodle":
             raise InputError(
@@ -66,11 +66,28 @@ def collect(
     students = [each.student for each in download.submissions]
     arrivals.keep_strays(assignment, source.name, students, download.strays)
     taken, old = set[str](), []
+    groups = {squeezed(row.group) for row in roster} - {""}
     for each in download.submissions:
-        folder = _unused(safe_name(each.student), taken)
-        if not _take(each, folder, assignment, whose[folder].rows if folder in whose else []):
+        # Canvas files a group's work under any one member, and not always the same.
+        is_group = each.lms == "canvas" and squeezed(each.name) in groups
+        known = (s for s, name in names.items() if is_group and name == each.name)
+        folder = _unused(next(known, safe_name(each.student)), taken)
+        its = whose[folder].rows if folder in whose else []
+        if not _take(each, folder, assignment, its, is_latest=bool(student)):
             old.append(folder)
-    return [f"Passed over, since a later hand-in is here already: {', '.join(old)}"] if old else []
+    return old
+
+
+def _folder_of(student: str, roster: list[Enrolled], whose: dict[str, Owners]) -> str:
+    """Where the work of someone goes, given their id in the table or their student number."""
+    if student in whose and not whose[student].is_group:
+        return student
+    for row in (row for row in roster if student in (row.id, row.number)):
+        if theirs := [folder for folder, its in whose.items() if row in its.rows]:
+            return theirs[0]
+        if student in whose:
+            raise InputError(f"{student} is also the id of a group's work. Give a student number")
+    return student
 
 
 def digest(folder: Path) -> str:
@@ -86,7 +103,11 @@ def digest(folder: Path) -> str:
 
 
 def _take(
-    submission: Submission, student: str, assignment: Assignment, its: list[Enrolled]
+    submission: Submission,
+    student: str,
+    assignment: Assignment,
+    its: list[Enrolled],
+    is_latest: bool,
 ) -> bool:
     """False if this hand-in is older than the one that is here, whose notebooks then stay."""
     staging, home = assignment.state / "arriving", assignment.submitted(student)
@@ -101,18 +122,18 @@ def _take(
         submission.attachments or last.attachments,
         # The first release kept the folders of earlier hand-ins, but not their digests.
         last.superseded or tuple(map(digest, sorted(kept.glob("*")))),
+        sender=submission.student if submission.attachments else last.sender,
     )
     if not home.exists():
         home.parent.mkdir(parents=True, exist_ok=True)
     elif new.digest in (last.digest, digest(home)):
         # The same files again undo nothing that the instructor has mended, and are no later.
         late = last.late and new.late if last.digest else new.late
-        arrivals.keep(
-            assignment, student, replace(new, late=late, notes=last.notes, earlier=last.earlier)
-        )
+        new = replace(new, late=late, notes=last.notes, earlier=last.earlier)
+        arrivals.keep(assignment, student, replace(new, least_days_late=last.least_days_late))
         shutil.rmtree(staging)
         return True
-    elif _is_older(submission, staging, new, last, home):
+    elif not is_latest and _is_older(submission, staging, new, last, home):
         if new.digest not in new.superseded:  # it may have notebooks that the later one lacks
             carried, same = resubmission.carry_over(staging, home, assignment.masters)
             when, _notes = lateness.of_folder(staging, submission.late)
@@ -125,6 +146,8 @@ def _take(
         return False
     else:
         when, _notes = lateness.latest(assignment, student, its)
+        if when.days_late is not None and last.least_days_late is not None:
+            when = replace(when, days_late=min(when.days_late, last.least_days_late))
         is_empty = not resubmission.masters_in(assignment.masters, files.in_folder(staging))
         carried, same = resubmission.carry_over(home, staging, assignment.masters)
         if carried:

@@ -1,5 +1,6 @@
 """Keeps nbgrader's gradebook in step with the masters and the results, a transaction at a time."""
 
+import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -15,6 +16,8 @@ from d3pm_solutions.assignment.course_directory import Assignment, Course
 from d3pm_solutions.assignment.masters import MasterCell
 from d3pm_solutions.grading.results import Mark, Result
 
+COPY = "gradebook-copy.db"
+
 Key = tuple[str, str]  # a notebook's name and a cell's grade id
 
 
@@ -27,6 +30,9 @@ def opened(course: Course) -> Iterator[api.Gradebook]:
             yield book
     except (DatabaseError, api.InvalidEntry) as error:
         cause = getattr(error, "orig", None) or str(error).splitlines()[0]
+        if re.search("not a database|malformed", str(cause)) and (course.state / COPY).exists():
+            advice = f"Copy {course.state / COPY}, from the last run, over it"
+            raise InputError(f"the gradebook is damaged. {advice}") from error
         raise InputError(
             f"the gradebook cannot be used: {cause}. Its earlier marks stand. "
             "Mend the cause and run this again"

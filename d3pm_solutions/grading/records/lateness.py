@@ -12,6 +12,7 @@ from course.errors import InputError
 from d3pm_solutions.assignment.course_directory import Assignment
 from d3pm_solutions.grading.intake import moodle
 from d3pm_solutions.grading.intake.contents import EXCHANGE_FILES
+from d3pm_solutions.grading.intake.identity import owners
 from d3pm_solutions.grading.intake.roster import Enrolled
 from d3pm_solutions.grading.records import arrivals, times
 from d3pm_solutions.grading.records.arrivals import When
@@ -30,16 +31,26 @@ def of_folder(folder: Path, is_late: bool) -> tuple[When, list[Note]]:
     return When(timestamp=time.isoformat() if time else "", late=is_late), []
 
 
-def latest(assignment: Assignment, student: str, owners: list[Enrolled]) -> tuple[When, list[Note]]:
+def latest(assignment: Assignment, student: str, rows: list[Enrolled]) -> tuple[When, list[Note]]:
     """When the latest hand-in came. A group is as late as its earliest member."""
     when, notes = of_folder(assignment.submitted(student), arrivals.read(assignment, student).late)
-    said = [row.days_late for row in owners if row.days_late is not None]
-    for status in [] if said else sorted({row.status for row in owners if row.status}):
+    said = [row.days_late for row in rows if row.days_late is not None]
+    for status in [] if said else sorted({row.status for row in rows if row.status}):
         if (days := moodle.days_late(status)) is None:
             notes.append(Note("review", f"lateness is unknown: {status!r}. Give it as days_late"))
         else:
             said.append(days)
     return replace(when, days_late=min(said, default=None)), notes
+
+
+def before_a_new_roster(assignment: Assignment, old: list[Enrolled]) -> None:
+    """A new worksheet may be about a later hand-in than the one that is here."""
+    for student, its in owners(old, arrivals.names(assignment), assignment.name).items():
+        arrival = arrivals.read(assignment, student)
+        days = latest(assignment, student, its.rows)[0].days_late
+        if days is not None and any(row.status and row.days_late is None for row in its.rows):
+            least = days if arrival.least_days_late is None else min(days, arrival.least_days_late)
+            arrivals.keep(assignment, student, replace(arrival, least_days_late=least))
 
 
 def keep_unchanged(
@@ -55,11 +66,11 @@ def keep_unchanged(
 
 
 def seconds_late(
-    assignment: Assignment, submission: api.SubmittedAssignment, owners: list[Enrolled]
+    assignment: Assignment, submission: api.SubmittedAssignment, rows: list[Enrolled]
 ) -> tuple[dict[str, float], list[Note]]:
     """For each notebook of the assignment."""
     student = submission.student_id
-    last, notes = latest(assignment, student, owners)
+    last, notes = latest(assignment, student, rows)
     earlier = arrivals.read(assignment, student).earlier
 
     def seconds(when: When) -> float:
@@ -80,18 +91,18 @@ def seconds_late(
 
 
 def charge(
-    assignment: Assignment, submission: api.SubmittedAssignment, owners: list[Enrolled], rate: float
+    assignment: Assignment, submission: api.SubmittedAssignment, rows: list[Enrolled], rate: float
 ) -> None:
     """Enters the timestamp and the penalty: `rate` per cent a day, or else nbgrader's plugin's."""
     student, config = submission.student_id, assignment.course.config
-    submission.timestamp = latest(assignment, student, owners)[0].time
+    submission.timestamp = latest(assignment, student, rows)[0].time
     for name in EXCHANGE_FILES:  # nbgrader looks for them beside the autograded notebooks
         source, copy = assignment.submitted(student) / name, assignment.autograded(student) / name
         if source.is_file() and not source.is_symlink():
             files.write(copy, source.read_bytes())
         else:
             copy.unlink(missing_ok=True)
-    by_notebook, _notes = seconds_late(assignment, submission, owners)
+    by_notebook, _notes = seconds_late(assignment, submission, rows)
     for notebook in submission.notebooks:
         seconds = by_notebook[notebook.name]
         share = min(1, math.ceil(seconds / DAY) * rate / 100)

@@ -11,7 +11,7 @@ from course.errors import InputError
 from course.files import write
 from d3pm_solutions import material
 from d3pm_solutions.assignment.course_directory import Assignment
-from d3pm_solutions.grading.intake.identity import owners
+from d3pm_solutions.grading.intake.identity import names_agree, owners
 from d3pm_solutions.grading.intake.roster import Enrolled
 from d3pm_solutions.grading.isolation.bubblewrap import SOLUTIONS, why_unavailable
 from d3pm_solutions.grading.marking.workers import Graded
@@ -128,13 +128,21 @@ def update_gradebook(
 ) -> None:
     """Enters the students' recorded marks and names, and the penalties that are now due."""
     names, rate = arrivals.names(assignment), read_settings(assignment).late_penalty
-    whose = owners(roster, names)
+    whose = owners(roster, names, assignment.name)
+    elsewhere = {other.name: arrivals.names(other) for other in assignment.others}
     for student in students:
         if record := read(assignment, student):
             gradebook.save(book, assignment.name, student, record.result)
             submission, its = book.find_submission(assignment.name, student), whose[student]
             named = [row.group if its.is_group else row.name for row in its.rows]
-            gradebook.name(submission.student, next(filter(None, [*named, names[student]]), ""))
+            name = next(filter(None, [*named, names[student]]), "")
+            gradebook.name(submission.student, name)
+            # nbgrader has one name for an id, and Moodle may give it to someone else each week.
+            weeks = {week: each.get(student, "") for week, each in elsewhere.items()}
+            if not all(names_agree(names[student], other) for other in weeks.values()):
+                weeks = dict(sorted((weeks | {assignment.name: names[student]}).items()))
+                label = "; ".join(f"{week}: {each}" for week, each in weeks.items() if each)
+                submission.student.last_name, submission.student.first_name = label, ""
             lateness.charge(assignment, submission, its.rows, rate)
             book.db.commit()
 

@@ -15,9 +15,10 @@ from course.errors import InputError
 from d3pm_solutions.assignment.course_directory import Assignment, Course
 from d3pm_solutions.grading.intake.roster import Enrolled
 from d3pm_solutions.grading.isolation.limits import Limits
-from d3pm_solutions.grading.records import storage
+from d3pm_solutions.grading.records import last_table, storage
 
-_FILE, _COPY, _ROSTER = "settings.json", "settings-copy.json", "roster.json"
+_FILE, _COPY = "settings.json", "settings-copy.json"
+_ROSTER, _ROSTER_COPY = "roster.json", "roster-copy.json"
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,8 @@ def read_settings(assignment: Assignment, late_penalty: float | None = None) -> 
     again = "to restore the last good one" if copy.exists() else "and give --late-penalty again"
     kept = storage.load(path, Settings, f"Mend it, or delete it {again}")
     if not (kept := kept or storage.load(copy, Settings)):
-        if late_penalty is None and any(assignment.state.glob("results/*.json")):
+        was_charged = {*last_table.column(assignment, "late_penalty").values()} - {"0"}
+        if late_penalty is None and (was_charged or any(assignment.state.glob("results/*.json"))):
             raise InputError(
                 f"{path} is missing, and with it the late penalty. "
                 "Restore it, or give --late-penalty again (0 for none)"
@@ -59,8 +61,9 @@ def keep_settings(assignment: Assignment, settings: Settings) -> None:
 def read_roster(assignment: Assignment) -> list[Enrolled]:
     """Another assignment's roster gives the people, without what held only for that assignment."""
     advice = "Delete it, and give --roster again"
-    if own := storage.load(assignment.state / _ROSTER, _Roster, advice):
-        return own.students
+    for name in (_ROSTER, _ROSTER_COPY):
+        if own := storage.load(assignment.state / name, _Roster, advice):
+            return own.students
     latest = _latest(assignment.course, _ROSTER)
     other = (latest and storage.load(latest, _Roster, advice)) or _Roster([])
     return [
@@ -76,8 +79,8 @@ def read_roster(assignment: Assignment) -> list[Enrolled]:
 
 
 def keep_roster(assignment: Assignment, roster: list[Enrolled]) -> None:
-    if roster:
-        storage.save(assignment.state / _ROSTER, _Roster(roster))
+    for name in (_ROSTER, _ROSTER_COPY) if roster else ():
+        storage.save(assignment.state / name, _Roster(roster))
 
 
 def _latest(course: Course, name: str) -> Path | None:

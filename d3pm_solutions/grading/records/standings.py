@@ -66,7 +66,7 @@ def standings(
     assignment: Assignment, book: api.Gradebook, roster: list[Enrolled], dropped_too: bool = False
 ) -> list[Standing]:
     """Everyone who handed in, and then everyone else on the roster."""
-    whose = owners(roster, arrivals.names(assignment))
+    whose = owners(roster, arrivals.names(assignment), assignment.name)
     found = [
         each
         for student, its in whose.items()
@@ -180,7 +180,11 @@ def _told_apart(found: list[Standing]) -> Iterator[Standing]:
 
 
 def _decided(assignment: Assignment, standing: Standing) -> Standing:
-    notes = [*standing.notes, *([Note("ok", "excused")] if standing.person.excused else [])]
+    notes, person = list(standing.notes), standing.person
+    if person.excused_by and standing.submission:
+        notes.append(Note("review", f"handed in, but is excused by EX under {person.excused_by!r}"))
+    elif person.excused:
+        notes.append(Note("ok", "excused"))
     notes = decisions.with_settled(assignment, standing.decision_key, standing.work, notes)
     return replace(standing, notes=tuple(notes))
 

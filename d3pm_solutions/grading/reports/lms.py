@@ -7,6 +7,7 @@ import re
 from dataclasses import dataclass
 
 from course.errors import InputError
+from d3pm_solutions.assignment.course_directory import Assignment
 from d3pm_solutions.grading.intake import canvas
 from d3pm_solutions.grading.intake.roster import Enrolled
 from d3pm_solutions.grading.intake.sheets import Sheet, plain, squeezed
@@ -59,10 +60,11 @@ class MarksColumn:
         return "".join(row[self.at].strip() for row in self._points_possible[:1])
 
 
-def marks_column(sheet: Sheet, assignment: str, column: str | None) -> MarksColumn:
+def marks_column(sheet: Sheet, assignment: Assignment, column: str | None) -> MarksColumn:
     if sheet.is_canvas:
         titles = canvas.assignment_columns(sheet)
-        found = canvas.columns_for(sheet, column or assignment) or ([] if column else list(titles))
+        own = canvas.own_columns(sheet, assignment.name, [each.name for each in assignment.others])
+        found = canvas.columns_for(sheet, column) if column else own
     elif sheet.is_moodle:
         titles = dict(enumerate(sheet.headings))
         named = [at for at, title in titles.items() if squeezed(title) == squeezed(column or "")]

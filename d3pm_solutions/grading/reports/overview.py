@@ -11,11 +11,10 @@ from markupsafe import Markup
 from d3pm_solutions.assignment import DEFAULT
 from d3pm_solutions.assignment.course_directory import Assignment
 from d3pm_solutions.grading.isolation.launchers import unprotected
-from d3pm_solutions.grading.records import arrivals
+from d3pm_solutions.grading.records import arrivals, last_table
 from d3pm_solutions.grading.records.gradebook import key
 from d3pm_solutions.grading.records.standings import Standing
 from d3pm_solutions.grading.reports.pages import render
-from d3pm_solutions.grading.reports.term import Total
 from d3pm_solutions.grading.reports.wording import number
 from d3pm_solutions.grading.results import STATUSES, Mark
 
@@ -30,16 +29,16 @@ class _Exercise:
     statuses: Counter[str]
 
 
-def summary(assignment: Assignment, standings: list[Standing], before: list[Total]) -> str:
+def summary(assignment: Assignment, standings: list[Standing]) -> str:
     counts = Counter(each.status for each in standings)
     statuses = ", ".join(f"{counts[status]} {status}" for status in STATUSES if counts[status])
     lines = [f"Students: {len(standings)} ({statuses})"]
-    was = {each.student: each.marks for each in before if each.marks is not None}
+    was = last_table.column(assignment, "total")
     changes = [
-        f"{each.student} {number(was[each.student])} to {now}"
+        f"{each.student} {was[each.student]} to {now}"
         for each in standings
         for now in ["none" if each.total is None else number(each.total)]
-        if each.student in was and now != number(was[each.student])
+        if each.student in was and now != was[each.student]
     ]
     if changes:
         lines.append(f"Totals that changed: {_some(changes)}")

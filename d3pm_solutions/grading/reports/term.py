@@ -25,6 +25,7 @@ class Total:
 @dataclass(frozen=True)
 class _Totals:
     rows: list[Total]
+    out_of: float
 
 
 def totals(assignment: Assignment) -> list[Total] | None:
@@ -32,12 +33,16 @@ def totals(assignment: Assignment) -> list[Total] | None:
     saved = storage.load(
         assignment.state / "totals.json", _Totals, "Delete it to have it made anew"
     )
+    if saved and saved.out_of != assignment.points:
+        return [
+            replace(row, pending="its marks have changed; grade it again") for row in saved.rows
+        ]
     return saved.rows if saved else None
 
 
 def keep_totals(assignment: Assignment, standings: list[Standing]) -> None:
     rows = [Total(each.student, each.person, each.total, _pending(each)) for each in standings]
-    storage.save(assignment.state / "totals.json", _Totals(rows))
+    storage.save(assignment.state / "totals.json", _Totals(rows, assignment.points))
 
 
 def write_term(course: Course) -> None:

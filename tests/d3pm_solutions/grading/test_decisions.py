@@ -101,7 +101,7 @@ def marked(instructor):
     return instructor
 
 
-@pytest.mark.parametrize("left", [None, b""])
+@pytest.mark.parametrize("left", [None, b"", b"not a database" * 100])
 def test_a_lost_gradebook_is_refused_and_its_copy_restores_it(left, marked):
     book, table = marked.root / "gradebook.db", marked.reads("grades.csv")
     book.unlink()
@@ -140,7 +140,7 @@ def test_deleting_damaged_settings_keeps_the_late_penalty(marked):
     assert marked.tries("grade").refused("--late-penalty")
 
 
-@pytest.mark.parametrize("name", ["settings", "results/101", "arrivals/101", "totals"])
+@pytest.mark.parametrize("name", ["settings", "results/101", "arrivals/101", "strays"])
 def test_a_wrong_key_is_named(name, marked):
     path, table = marked.root / f"grading/{name}.json", marked.reads("grades.csv")
     content = json.loads(path.read_bytes())
@@ -148,6 +148,12 @@ def test_a_wrong_key_is_named(name, marked):
     write_files(path.parent, {path.name: json.dumps(content).encode()})
     assert marked.tries("grade").refused(f"{path.name} is damaged at 'misspelt'")
     assert marked.reads("grades.csv") == table
+
+
+def test_losing_all_of_the_graders_files_changes_no_total_in_silence(marked):
+    shutil.rmtree(marked.root / "grading")
+    assert marked.tries("grade").refused("--late-penalty")
+    assert "101 9 to 10" in marked.runs("grade", "--late-penalty", 10)
 
 
 def test_a_table_that_excel_holds_is_named(marked, monkeypatch):

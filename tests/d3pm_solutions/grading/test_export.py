@@ -167,3 +167,15 @@ def test_lateness_that_only_the_sheet_shows_holds_a_mark_back(instructor):
     instructor.grades({f"B Two_12_assignsubmission_file/{FILE}": Work()}, "--late-penalty", 10)
     export(instructor, worksheet("English"))
     assert moodle_marks(instructor, "English") == {}
+
+
+def test_a_canvas_group_may_hand_in_again_through_another_member(instructor):
+    roster = "id,name,group\n101,A One,Red\n102,B Two,Red\n"
+    instructor.grades({f"red_101_9001_{FILE}": wrong()}, roster=roster)
+    instructor.grades({f"red_102_9002_{FILE}": Work()})
+    export(instructor, GRADEBOOK)
+    marks = lms.canvas_import(instructor.root / "out/marks.csv", {})
+    assert marks == {("101", "71"): "11", ("102", "71"): "11"}
+    assert list(lms.canvas_reupload(instructor.root / "out/feedback.zip", {"9002": "102"})) == [
+        "102"
+    ]

@@ -180,3 +180,48 @@ def test_the_formgrader_has_the_rosters_names(instructor):
     with instructor.gradebook() as book:
         student = book.find_student("S1")
         assert (student.last_name, student.first_name) == ("One", "Student")
+
+
+def test_work_that_a_student_sends_goes_to_their_group_and_not_to_one_with_their_id(instructor):
+    files = {
+        f"Team A_12_assignsubmission_file/{FILE}": wrong(),
+        f"Team B_13_assignsubmission_file/{FILE}": wrong(),
+    }
+    instructor.grades(files, roster=TEAMS)
+    instructor.grades({FILE: Work()}, "--student", "12")
+    assert [by_number(instructor)[s][0] for s in BY_TEAM] == ["4", "11", "4", "11"]
+
+
+def test_the_end_of_one_user_name_is_not_another(instructor):
+    files = {f"d3pm-one/{FILE}": Work(), f"d3pm-one-two/{FILE}": wrong()}
+    instructor.grades(files, roster="identifier,github_username\nS1,one\nS2,two\n")
+    assert by_number(instructor) == {"S1": ("11", "ok"), "": ("4", "review"), "S2": ("", "review")}
+
+
+def test_a_folder_of_students_is_not_a_student(instructor):
+    paths = ["Section A/B01/a.ipynb", "Section A/B02/a.ipynb", "Section B/B03/a.ipynb"]
+    download = instructor.saves("all.zip", dict.fromkeys(paths, Work()))
+    assert instructor.tries("grade", download).refused("seem to be students")
+    instructor.grades(dict.fromkeys(["B01/a.ipynb", "late/B03/a.ipynb"], Work()))
+    assert instructor.table("status") == {"B01": ("repaired",), "late": ("review",)}
+
+
+def test_anonymous_work_takes_its_name_once_that_is_revealed(instructor):
+    instructor.grades({f"Participant 11_11_assignsubmission_file/{FILE}": Work()})
+    files = {f"合成一_11_assignsubmission_file/{FILE}": Work()}
+    instructor.grades(files, roster=WORKSHEETS["English"])
+    assert instructor.table("name", "total", "status")["11"] == ("合成一", "11", "ok")
+
+
+def test_an_excuse_in_a_column_that_may_be_another_assignments_is_reviewed(instructor):
+    roster = "Student,ID,Section,d3pm quiz (7)\nA One,101,X,EX\n"
+    instructor.grades({f"onea_101_1_{FILE}": Work()}, roster=roster)
+    assert instructor.table("auto_total", "status") == {"101": ("11", "review")}
+
+
+def test_a_fresh_sheet_keeps_the_columns_that_were_added_to_the_last(instructor):
+    roster = "Student,ID,Section,d3pm (7),days_late\nA One,101,X,,3\n"
+    instructor.grades({f"onea_LATE_101_1_{FILE}": Work()}, "--late-penalty", 10, roster=roster)
+    fresh = "Student,ID,Section,d3pm (7)\nA One,101,X,\n"
+    instructor.runs("grade", "--roster", instructor.saves("fresh.csv", fresh))
+    assert instructor.table("total") == {"101": ("7.7",)}

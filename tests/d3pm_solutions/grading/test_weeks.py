@@ -202,3 +202,49 @@ def test_canvass_ids_tell_an_old_zip_that_was_never_graded(instructor):
     instructor.grades({f"onea_101_2_{FILE}": Work()})
     instructor.grades({f"onea_101_1_{FILE}": wrong(), f"onea_101_1_{LATER}": Work(ELBO)})
     assert instructor.table("test_posterior", "total") == {"101": ("7", "26")}
+
+
+@pytest.mark.parametrize("order", ["together", "sheet first", "zip first", "old ones again"])
+def test_moodles_lateness_does_not_depend_on_the_order_of_commands(order, instructor):
+    first, second = from_moodle("One", 11, Work()), from_moodle("One", 11, Work(ELBO))
+    on_time = worksheet((11, "One", "S1"))
+    late = on_time.replace("Submitted", "Submitted - 2 days late")
+    instructor.grades(first, "--late-penalty", 10, roster=on_time)
+    if order == "sheet first":
+        instructor.grades(first, roster=late)
+    if order == "zip first":
+        instructor.grades(second)
+    instructor.grades(second, roster=late)
+    if order == "old ones again":
+        instructor.grades(first, roster=on_time)
+    assert instructor.table("total") == {"11": ("23",)}
+
+
+def test_an_earlier_hand_in_can_be_taken_by_naming_its_student(instructor):
+    for work in (Work(), wrong()):
+        instructor.grades({f"s1/{FILE}": work})
+    instructor.grades({FILE: Work()}, "--student", "s1")
+    assert instructor.table("total") == {"s1": ("11",)}
+
+
+def test_the_formgrader_says_whose_an_id_is_in_each_week(two_weeks):
+    with two_weeks.gradebook() as book:
+        assert book.find_student("12").last_name == "week1: Student Two; week2: Student One"
+
+
+def test_the_term_says_which_week_is_out_of_date(two_weeks):
+    reprice(two_weeks, 10)
+    two_weeks.runs("grade", "--assignment", "week2")
+    assert all("week1: its marks have changed" in notes for (notes,) in two_weeks.term("notes"))
+
+
+def test_another_weeks_column_is_neither_written_nor_read(weekly):
+    sheet = "Student,ID,Section,Week 1 (7)\nA One,101,X,EX\n"
+    weekly.grades({f"onea_101_1_{LATER}": Work(ELBO)}, "--assignment", "week2", roster=sheet)
+    assert weekly.term("week2") == [("15",)]
+    arguments = (weekly.saves("sheet.csv", sheet), "--out", "out", "--assignment", "week2")
+    assert weekly.tries("export", *arguments).refused("--column")
+
+
+def test_a_weeks_masters_can_be_checked(weekly):
+    assert "11/11" in weekly.runs("check", "source/week1", "--course", ".", "--assignment", "week1")
