@@ -1,6 +1,7 @@
 """How an exercise is defined. Its hidden and its visible check both derive from this."""
 
 import inspect
+import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
@@ -11,9 +12,15 @@ import numpy as np
 from course.checking import inputs
 from course.checking.calling import Call, LocalAnswer, Outcome
 from course.checking.faults import tally
-from course.checking.suite import BY_CHANCE, Case, Suite, Symptoms
+from course.checking.suite import BY_CHANCE, RTOL, Case, Suite, Symptoms
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+VISIBLE_SEED = 2**40  # hidden seeds have 32 bits, so no fresh cases repeat the visible ones
+
+# Fresh cases are blunter than the visible ones, so that no seed decides a borderline answer.
+FRESH_SLACK = 10  # on both tolerances
+FRESH_DRAWS = 300  # at most, in a case
 
 
 @dataclass(frozen=True)
@@ -23,12 +30,14 @@ class Inputs:
     For a random answer, `law` is the exact distribution of one draw, with an axis for each of its
     tokens. The output is cut into such draws, so they must be independent and share that law.
     With `repeats`, let each call give one draw: that is what exposes shared randomness.
+    Say `tiny=True` if the case magnifies a small fault with probabilities near 0.
     """
 
     args: tuple[Any, ...]
     law: np.ndarray | None = None
     repeats: int = 1
     max_elements: int | None = None
+    tiny: bool = False
 
 
 def given(*args: Any, **options: Any) -> Inputs:
@@ -56,6 +65,7 @@ class Exercise:
     hints: Sequence[str]
     probabilities: bool = False  # whether the result's last axis adds up to 1
     atol: float = 2e-6
+    exact_zeros: bool = False  # whether the task asks for exactly 0 where 0 is due
     mistakes: list[Mistake] = field(default_factory=list)
 
     def mistake(self, *, couples: bool = False, **variants: Iterable[Any]) -> Callable[[F], F]:
@@ -76,14 +86,23 @@ class Exercise:
 
         return register
 
-    def suite(self, seed: int) -> Suite:
-        """The cases of a seed. A mistake is run only when a diagnosis asks for its outcome."""
-        cases = sorted(map(self._case, self.cases(np.random.default_rng(seed))), key=_size)
+    def visible_suite(self) -> Suite:
+        """What `d3pm release` stores in the kit. A mistake runs when its outcome is asked for."""
+        cases = sorted(map(self._case, self.cases(np.random.default_rng(VISIBLE_SEED))), key=_size)
         symptoms = [
             Symptoms(m.id, m.explanation, cache(partial(_outcome, m.function, cases)), m.couples)
             for m in self.mistakes
         ]
-        return Suite(self.reference.__name__, cases, symptoms, self.probabilities, self.atol)
+        name = self.reference.__name__
+        return Suite(name, cases, symptoms, self.probabilities, self.atol, self.exact_zeros)
+
+    def fresh_suite(self, seed: int) -> Suite:
+        """The light cases of a seed, which refuse an answer that is fitted to the visible ones."""
+        cases = filter(is_light, map(self._case, self.cases(np.random.default_rng(seed))))
+        name, atol = self.reference.__name__, FRESH_SLACK * self.atol
+        return Suite(
+            name, sorted(cases, key=_size), [], self.probabilities, atol, rtol=FRESH_SLACK * RTOL
+        )
 
     def _case(self, given: Inputs) -> Case:
         names = inspect.signature(self.reference).parameters
@@ -92,9 +111,9 @@ class Exercise:
         if right.kind != "numbers" or np.isnan(right.value).any():
             raise RuntimeError(f"the reference fails on its own case {call}: {right}")
         if given.law is None:
-            return Case(call, right.value, None, right.gradient, given.max_elements)
+            return Case(call, right.value, None, right.gradient, given.max_elements, given.tiny)
         call = replace(call, repeats=given.repeats)
-        return Case(call, given.law, right.value.shape, None, given.max_elements)
+        return Case(call, given.law, right.value.shape, None, given.max_elements, given.tiny)
 
 
 @dataclass(frozen=True)
@@ -110,10 +129,21 @@ class Quiz:
         return "".join(sorted([self.key, *self.wrong]))
 
 
+def is_light(case: Case) -> bool:
+    """Whether a case is ordinary, and is either exact or has few draws."""
+    draws = math.prod(case.random_shape) // case.expected.ndim if case.random_shape else 0
+    return case.is_ordinary and draws <= FRESH_DRAWS
+
+
 def _outcome(function: Callable[..., Any], cases: list[Case], index: int) -> Outcome:
-    case, answer = cases[index], LocalAnswer(function)
+    return tallied_outcome(function, cases[index])
+
+
+def tallied_outcome(function: Callable[..., Any], case: Case) -> Outcome:
+    """What a mistake gives on a case, with its draws counted."""
+    answer = LocalAnswer(function)
     outcome = answer.run(case.call)
-    draws = any(isinstance(a, inputs.Rng | inputs.TorchRng) for a in case.call.args.values())
+    draws = any(map(inputs.is_generator, case.call.args.values()))
     if draws and case.random_shape is None and outcome.kind == "numbers":
         # The same mistake, with its draws in another order, would give other numbers here.
         again = answer.run(replace(case.call, repeats=25))

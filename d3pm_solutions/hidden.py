@@ -1,10 +1,11 @@
-"""The hidden checks: an answer against the reference, on fresh cases."""
+"""The hidden checks: the visible check again, and then the reference on fresh cases."""
 
 import secrets
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import Any
 
+from course.checking import stored
 from course.checking.calling import Answer, LocalAnswer
 from course.checking.examining import examine, read_choice
 from course.checking.notebook import CheckFailed
@@ -24,7 +25,13 @@ def judge(name: str, answer: Callable[..., Any] | Answer, seed: int = 0) -> Verd
         answer = LocalAnswer(answer)
     if isinstance(exercise, Quiz):
         return _judge_quiz(name, exercise, answer)
-    return examine(answer, _suite(name, seed), partial(_find_suite, seed))
+    visible = stored.find_suite(name)
+    assert visible is not None
+    verdict = examine(answer, visible, stored.find_suite)
+    if verdict.status != "passed":
+        return verdict
+    fresh = examine(answer, _fresh_suite(name, seed), stored.find_suite)
+    return verdict if fresh.status == "passed" else fresh
 
 
 def grade(name: str, answer: Callable[..., Any]) -> None:
@@ -35,15 +42,10 @@ def grade(name: str, answer: Callable[..., Any]) -> None:
 
 
 @lru_cache(maxsize=64)  # a whole class is graded on one seed
-def _suite(name: str, seed: int) -> Suite:
+def _fresh_suite(name: str, seed: int) -> Suite:
     exercise = exercises.load(name)
     assert isinstance(exercise, Exercise)
-    return exercise.suite(seed)
-
-
-def _find_suite(seed: int, name: str) -> Suite | None:
-    is_coding = name in exercises.names() and isinstance(exercises.load(name), Exercise)
-    return _suite(name, seed) if is_coding else None
+    return exercise.fresh_suite(seed)
 
 
 def _judge_quiz(name: str, quiz: Quiz, answer: Answer) -> Verdict:

@@ -106,7 +106,7 @@ def _repeat(function: Callable[..., Any], call: Call) -> Outcome:
     generators = {
         name: inputs.build(argument)
         for name, argument in call.args.items()
-        if isinstance(argument, inputs.Rng | inputs.TorchRng)
+        if inputs.is_generator(argument)
     }
     first = _once(function, call.args, generators)
     if call.repeats == 1 or first.kind != "numbers":

@@ -1,27 +1,79 @@
-"""Finds the catalogued mistake that behaves like an answer on every case."""
+"""Names the mistakes behind an answer's outcomes, and says whether they explain all of them."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
-from course.checking import frequencies
+from course.checking import frequencies, habits
 from course.checking.calling import Outcome
-from course.checking.faults import close, find_fault, tally
+from course.checking.faults import find_fault, tally
+from course.checking.resemblance import resembling
 from course.checking.suite import BY_CHANCE, Case, Suite, Symptoms
 
 
-def diagnose(suite: Suite, outcomes: Sequence[Outcome], failed: set[int]) -> Symptoms | None:
-    """The mistake that explains the most failed cases and is contradicted by no case."""
+@dataclass(frozen=True)
+class Diagnosis:
+    """The ids of the mistakes that were found, which may be none."""
+
+    ids: tuple[str, ...]
+    whole: bool  # whether they account for every failed case
+
+
+def diagnose(suite: Suite, outcomes: Sequence[Outcome], failed: set[int]) -> Diagnosis:
+    """Tries one catalogued mistake, then a habit, and then what explains only a part."""
     tallied = [tally(case, outcome) for case, outcome in zip(suite.cases, outcomes, strict=True)]
+    changed = {name for outcome in outcomes for name in outcome.changed}
     support = [_support(suite, mistake, tallied, failed) for mistake in suite.mistakes]
-    return suite.mistakes[int(np.argmax(support))] if any(support) else None
+    if any(support):
+        mistake = suite.mistakes[int(np.argmax(support))]
+        ids, whole = [mistake.id], _accounts_for(suite, mistake, tallied, failed)
+        changed -= {name for index in failed for name in mistake.on_case(index).changed}
+    elif habit := habits.whole_habit(suite, tallied, failed):
+        ids, whole = [habit], True
+    elif habits.draws_go_together(suite, tallied):
+        ids, whole = ["draws_go_together"], False
+    else:
+        ids, whole = resembling(suite, tallied), False
+    if changed and not ids:
+        unchanged = (replace(outcome, changed=()) for outcome in outcomes)
+        whole = not any(map(partial(find_fault, suite), suite.cases, unchanged))
+    return Diagnosis((*ids, *["changes_argument"] * bool(changed)), whole)
+
+
+def explanation(suite: Suite, mistake_id: str) -> str:
+    """What the learner is told about a mistake, in English."""
+    catalogued = {mistake.id: mistake.explanation for mistake in suite.mistakes}
+    return (habits.EXPLANATIONS | catalogued)[mistake_id]
+
+
+def _accounts_for(
+    suite: Suite, mistake: Symptoms, tallied: list[Outcome], failed: set[int]
+) -> bool:
+    """Whether the mistake fails every case that the answer fails, and in the same way."""
+    for index in failed:
+        case, yours, its = suite.cases[index], tallied[index], mistake.on_case(index)
+        if _erratic(mistake, case) or its.text == BY_CHANCE.text:
+            continue
+        if not _alike(suite, case, yours, its):
+            return False
+        if case.random_shape is None and not yours.changed and not _fails(suite, case, its):
+            return False
+        if case.gradient is not None and (yours.gradient is None) != (its.gradient is None):
+            return False
+    return True
+
+
+def _erratic(mistake: Symptoms, case: Case) -> bool:
+    return mistake.couples and case.random_shape is not None and case.call.repeats == 1
 
 
 def _support(suite: Suite, mistake: Symptoms, outcomes: list[Outcome], failed: set[int]) -> int:
     """How many failed cases the mistake reproduces; 0 if it does not explain the outcomes."""
     reproduced, in_numbers, excused = 0, False, False
     for index, (case, yours) in enumerate(zip(suite.cases, outcomes, strict=True)):
-        if mistake.couples and case.random_shape is not None and case.call.repeats == 1:
+        if _erratic(mistake, case):
             continue
         its = mistake.on_case(index)
         if its.text == BY_CHANCE.text and yours.value.shape == case.expected.shape:
@@ -63,10 +115,12 @@ def _alike(suite: Suite, case: Case, yours: Outcome, its: Outcome) -> bool:
         return False
     if case.random_shape is not None:
         return frequencies.same_law(yours.value, its.value)
-    if not close(yours.value, its.value, suite.atol):
+    if not suite.close(yours.value, its.value):
+        return False
+    if suite.exact_zeros and ((yours.value == 0) != (its.value == 0)).any():
         return False
     # Once the same wrong value is seen, a second fault in the gradient must not hide the first.
-    if close(its.value, case.expected, suite.atol) and not _same_gradient(suite, yours, its):
+    if suite.close(its.value, case.expected) and not _same_gradient(suite, yours, its):
         return False
     return case.expected.dtype.kind != "i" or yours.value.dtype == its.value.dtype
 
@@ -76,4 +130,4 @@ def _same_gradient(suite: Suite, yours: Outcome, its: Outcome) -> bool:
         return yours.gradient is its.gradient
     if np.isnan(its.gradient).any():
         return bool(np.isnan(yours.gradient).any())
-    return close(yours.gradient, its.gradient, suite.atol)
+    return suite.close(yours.gradient, its.gradient)

@@ -6,23 +6,25 @@ from dataclasses import replace
 
 import numpy as np
 
+from course.checking import inputs
 from course.checking.calling import Answer, Call, Outcome
-from course.checking.diagnosis import diagnose
+from course.checking.diagnosis import Diagnosis, diagnose, explanation
 from course.checking.faults import find_fault, unusable
-from course.checking.suite import Suite
+from course.checking.suite import Case, Suite
 from course.checking.verdict import Status, Verdict
 from course.language import _
 
 SuiteFinder = Callable[[str], Suite | None]
 
-_REPEATS_AGAIN = 60
+_REPEATS_AGAIN = 30
+_FURTHER_TRIES = 2
 
 
 def examine(answer: Answer, suite: Suite, find_suite: SuiteFinder | None = None) -> Verdict:
     """Judges an answer. Given `find_suite`, it also judges other exercises that a failure calls."""
     outcomes: list[Outcome] = []
     for case in suite.cases:
-        outcomes.append(answer.run(case.call))
+        outcomes.append(_outcome(answer, case))
         if outcomes[-1].kind == "timeout":
             return _failure(suite.name, case.call, outcomes[-1])
 
@@ -38,13 +40,15 @@ def examine(answer: Answer, suite: Suite, find_suite: SuiteFinder | None = None)
     if not culprit and all(outcome.kind == "blank" for outcome in outcomes):
         return _unattempted(suite.name)
 
-    mistake = diagnose(suite, outcomes, {index for index, _fault in failed})
-    summary = _(mistake.explanation) if mistake else fault.sentence
+    indices = {index for index, _fault in failed}
+    diagnosis = diagnose(suite, outcomes, indices)
+    summary = _named(suite, diagnosis) or fault.sentence + _right_so_far(suite, indices)
     if culprit:
         pointer = _("It calls `{other}`, which does not pass its own check. Mend that first.")
         summary = f"{pointer.format(other=culprit)}\n{summary}"
-    summary, mistake_id = _about(suite.name, summary), mistake.id if mistake else None
-    return Verdict(_status(outcome), summary, mistake_id, call, fault, outcome.printed)
+    first, also = next(iter(diagnosis.ids), None), diagnosis.ids[1:]
+    summary = _about(suite.name, summary)
+    return Verdict(_status(outcome), summary, first, call, fault, outcome.printed, also)
 
 
 def read_choice(answer: Answer, name: str, options: str) -> str | Verdict:
@@ -63,25 +67,64 @@ def read_choice(answer: Answer, name: str, options: str) -> str | Verdict:
     return Verdict("wrong", sentence.format(name=name, letters=", ".join(options)))
 
 
+def _outcome(answer: Answer, case: Case) -> Outcome:
+    """Runs a case. If a draw should be certain and is not, other generators get a try.
+
+    The epsilon that a random answer may use spoils such a case about once in a thousand calls,
+    and so three in a row less often than a counted case raises a false alarm.
+    """
+    args, outcome = case.call.args, answer.run(case.call)
+    generators = [name for name in args if inputs.is_generator(args[name])]
+    if case.random_shape is not None or not generators or outcome.kind != "numbers":
+        return outcome
+    if outcome.value.shape == case.expected.shape and (outcome.value != case.expected).any():
+        for step in range(1, _FURTHER_TRIES + 1):
+            others = {name: replace(args[name], seed=args[name].seed + step) for name in generators}
+            again = answer.run(replace(case.call, args=args | others))
+            if again.kind == "numbers" and np.array_equal(again.value, case.expected):
+                return again
+    return outcome
+
+
+def _named(suite: Suite, diagnosis: Diagnosis) -> str:
+    """The explanations of the mistakes, one to a line; empty if there are none."""
+    lines = [_(explanation(suite, each)) for each in diagnosis.ids]
+    if len(lines) > 1:
+        numbered = (f"{number}. {line}" for number, line in enumerate(lines, start=1))
+        return "\n".join([_("Your results show at least these mistakes."), *numbered])
+    if lines and not diagnosis.whole:
+        return (
+            _("Your results show at least this mistake, and there may be more.") + "\n" + lines[0]
+        )
+    return "".join(lines)
+
+
+def _right_so_far(suite: Suite, failed: set[int]) -> str:
+    """A further line about the cases that pass, if there are any."""
+    passed = len(suite.cases) - len(failed)
+    chains = {case.chain for case in suite.cases} - {suite.cases[i].chain for i in failed}
+    if chains:
+        sentence = _("So far it passes {passed} of {total} cases, and all of the {chain} chain.")
+    else:
+        sentence = _("So far it passes {passed} of {total} cases.")
+    line = sentence.format(passed=passed, total=len(suite.cases), chain=next(iter(chains), ""))
+    return f"\n{line}" if passed else ""
+
+
 def _unrepeatable(answer: Answer, suite: Suite, outcomes: list[Outcome]) -> Verdict | None:
     """Refuses draws that change when the same generator is given again."""
     tried = set()
     # The cases with many small calls come last, and their first few calls are enough here.
     for case, first in reversed(list(zip(suite.cases, outcomes, strict=True))):
-        chain = tuple(value for value in case.call.args.values() if isinstance(value, str))
-        if case.random_shape is None or (case.call.repeats == 1 and chain in tried):
+        if case.random_shape is None or (case.call.repeats == 1 and case.chain in tried):
             continue
-        tried.add(chain)
+        tried.add(case.chain)
         repeats = min(case.call.repeats, _REPEATS_AGAIN)
         again = answer.run(replace(case.call, repeats=repeats))
         before = first.value[:repeats] if repeats > 1 else first.value
         if again.kind == "numbers" and not np.array_equal(again.value, before):
-            sentence = _(
-                "`{name}`: Your draws have the right distribution, but the same seed gives other "
-                "draws the second time. Take every random number from the generator that is passed "
-                "in, so that a run can be repeated."
-            )
-            return Verdict("wrong", sentence.format(name=suite.name))
+            summary = _named(suite, Diagnosis(("own_generator",), whole=True))
+            return Verdict("wrong", _about(suite.name, summary), "own_generator")
     return None
 
 

@@ -4,12 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from course.checking import frequencies
+from course.checking import frequencies, miscounts
 from course.checking.calling import Outcome
 from course.checking.suite import Case, Suite
 from course.language import _
-
-RTOL = 1e-4  # loose enough for float32
 
 
 @dataclass(frozen=True)
@@ -19,11 +17,6 @@ class Fault:
     sentence: str
     yours: np.ndarray | None = None
     expected: np.ndarray | None = None
-
-
-def close(a: np.ndarray, b: np.ndarray, atol: float) -> bool:
-    """Equal shapes, never broadcast, and equal numbers."""
-    return a.shape == b.shape and np.allclose(a, b, rtol=RTOL, atol=atol, equal_nan=True)
 
 
 def tally(case: Case, outcome: Outcome) -> Outcome:
@@ -79,9 +72,13 @@ def _in_values(suite: Suite, expected: np.ndarray, value: np.ndarray) -> Fault |
     integers = expected.dtype.kind == "i"
     if problem := _form(value.shape, value.dtype, expected.shape, integers):
         return Fault(problem, value, expected)
-    if close(value, expected, suite.atol):
-        return None
-    return Fault(_what_differs(suite, expected, value), value, expected)
+    if not suite.close(value, expected):
+        return Fault(_what_differs(suite, expected, value), value, expected)
+    if suite.exact_zeros and (strays := np.argwhere((expected == 0) & (value != 0))).size:
+        sentence = _("Entry {index} is {yours:.6g}, but it must be exactly 0.")
+        index = strays[0].tolist()
+        return Fault(sentence.format(index=index, yours=value[tuple(index)]), value, expected)
+    return None
 
 
 def _what_differs(suite: Suite, expected: np.ndarray, value: np.ndarray) -> str:
@@ -94,11 +91,26 @@ def _what_differs(suite: Suite, expected: np.ndarray, value: np.ndarray) -> str:
             return _("A probability in the result is negative.")
         sums = np.ravel(value.sum(axis=-1))
         worst = sums[np.abs(sums - 1).argmax()]
-        if abs(worst - 1) > RTOL and value.ndim == 1:
+        if abs(worst - 1) > suite.rtol and value.ndim == 1:
             return _("Your probabilities add up to {sum:.5g}, not 1.").format(sum=worst)
-        if abs(worst - 1) > RTOL:
+        if abs(worst - 1) > suite.rtol:
             return _("A row of your probabilities adds up to {sum:.5g}, not 1.").format(sum=worst)
-    return _("The result differs from the expected one.")
+    return _first_difference(suite, expected, value)
+
+
+def _first_difference(suite: Suite, expected: np.ndarray, value: np.ndarray) -> str:
+    if not value.ndim:
+        return _("The result is {yours:.6g}, where {due:.6g} was due.").format(
+            yours=value.item(), due=expected.item()
+        )
+    agree = suite.agree(value, expected)
+    index = np.argwhere(~agree)[0].tolist()
+    sentence = _(
+        "The shape is right, with {right} of {total} entries as they should be. The first wrong "
+        "one is {index}: it is {yours:.6g}, where {due:.6g} was due."
+    )
+    yours, due = value[tuple(index)], expected[tuple(index)]
+    return sentence.format(right=agree.sum(), total=agree.size, index=index, yours=yours, due=due)
 
 
 def _in_draws(case: Case, due: tuple[int, ...], value: np.ndarray) -> Fault | None:
@@ -111,32 +123,10 @@ def _in_draws(case: Case, due: tuple[int, ...], value: np.ndarray) -> Fault | No
     misfit = frequencies.misfit(frequencies.count(value, case.expected), case.expected)
     if misfit is None:
         return None
-    numbers = {
-        "n": value.size // case.expected.ndim,
-        "seen": misfit.observed[misfit.outcome],
-        "due": misfit.expected[misfit.outcome],
-    }
-    width = case.expected.ndim
+    sentence = miscounts.describe(case, misfit, value.size // case.expected.ndim)
     if misfit.position is None:
-        sentence = _(
-            "Your output was read in groups of {width} tokens. Each place in a group has the right "
-            "frequencies, but the places do not go together as they should: {tokens} came up in "
-            "{seen:.1%} of {n} groups, where {due:.1%} was due."
-        )
-        return Fault(sentence.format(width=width, tokens=list(misfit.outcome), **numbers))
-    if width == 1:
-        sentence = _(
-            "Of {n} tokens, {seen:.1%} were {token}, where {due:.1%} was due. "
-            "Below is the share of each token."
-        )
-    else:
-        sentence = _(
-            "Your output was read in groups of {width} tokens. Place {position} (counting from 0) "
-            "held {token} in {seen:.1%} of {n} groups, where {due:.1%} was due. "
-            "Below is the share of each token in that place."
-        )
-    numbers |= {"width": width, "position": misfit.position, "token": misfit.outcome[0]}
-    return Fault(sentence.format(**numbers), misfit.observed[:-1], misfit.expected[:-1])
+        return Fault(sentence)
+    return Fault(sentence, misfit.observed[:-1], misfit.expected[:-1])
 
 
 def _in_conduct(suite: Suite, case: Case, outcome: Outcome) -> Fault | None:
@@ -151,7 +141,7 @@ def _in_conduct(suite: Suite, case: Case, outcome: Outcome) -> Fault | None:
         return None
     if outcome.gradient is None:
         return Fault(_("The value is right, but no gradient reaches the network through it."))
-    if not close(outcome.gradient, case.gradient, suite.atol):
+    if not suite.close(outcome.gradient, case.gradient):
         sentence = _("The value is right, but its gradient is not. The gradients are below.")
         return Fault(sentence, outcome.gradient, case.gradient)
     return None

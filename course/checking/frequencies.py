@@ -1,16 +1,22 @@
 """Decides whether counted draws fit a law, with a proven bound on false alarms.
 
-By Chernoff's bound, an outcome of probability p is seen with frequency f, or further from p on
+By Chernoff's bound, an event of probability p is seen with frequency f, or further from p on
 that side, with probability at most exp(-n KL(f ‖ p)). A union bound over both sides of every
-outcome tested keeps the chance that a right answer fails a case below `FALSE_ALARM`.
+event tested keeps the chance that a right answer fails a case below `FALSE_ALARM`.
+
+An answer may add `EPSILON` to each probability that it draws from, as `log(p + 1e-6)` does. That
+moves the chance of any event by at most `EPSILON` for each state of each token, so p is taken to
+be whatever is nearest to f within that distance.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
 FALSE_ALARM = 1e-8  # for one case; a check has at most a few dozen
+EPSILON = 1e-6
 
 # Two samples of one law pass this in about three tests of an outcome in ten million.
 _SAME_LAW = 13.0
@@ -18,33 +24,43 @@ _SAME_LAW = 13.0
 
 @dataclass(frozen=True)
 class Misfit:
-    """The table in which the counts are furthest from the law."""
+    """The event whose count is furthest from the law, and the table that it is in."""
 
     position: int | None  # a single token of the draw, or None for the draw as a whole
     observed: np.ndarray
     expected: np.ndarray
-    outcome: tuple[int, ...]
+    outcomes: list[tuple[int, ...]]  # one entry of the table, or its rarest entries together
 
 
 def count(tokens: np.ndarray, law: np.ndarray) -> np.ndarray:
     """How often each draw occurs. Each axis has one more entry, for tokens out of range."""
     states = law.shape[0]
     draws = np.where((tokens >= 0) & (tokens < states), tokens, states).reshape(-1, law.ndim)
-    counts = np.zeros((states + 1,) * law.ndim, dtype=np.int64)
-    np.add.at(counts, tuple(draws.T), 1)
-    return counts
+    shape = (states + 1,) * law.ndim
+    entries = np.ravel_multi_index(tuple(draws.T), shape)
+    return np.bincount(entries, minlength=np.prod(shape)).astype(np.int64).reshape(shape)
 
 
 def misfit(counts: np.ndarray, law: np.ndarray) -> Misfit | None:
-    """None if the counts fit. A single position is blamed before the joint table is."""
-    n = counts.sum()
+    """None if the counts fit. A single position is blamed before the joint table is.
+
+    Each outcome is tested alone, and so are the m rarest together, for every m. Those pools show
+    a tail that is cut off or thinned, although each of its outcomes is too rare to be missed.
+    """
+    n, leeway = counts.sum(), EPSILON * sum(law.shape)
     tables = list(zip(_tables(counts / n), _tables(np.pad(law, (0, 1))), strict=True))
-    limit = np.log(2 * sum(table.size for table, _ in tables) / FALSE_ALARM)
+    limit = np.log(4 * sum(table.size for table, _ in tables) / FALSE_ALARM)
     for position, (observed, expected) in enumerate(tables):
-        surprise = n * _coin_kl(observed, expected)
-        if surprise.max() > limit:
-            worst = tuple(int(i) for i in np.unravel_index(surprise.argmax(), surprise.shape))
-            return Misfit(position if position < law.ndim else None, observed, expected, worst)
+        rarest = np.argsort(expected.round(12), axis=None, kind="stable")
+        for pooled in (False, True):
+            f, p = observed.ravel()[rarest], expected.ravel()[rarest]
+            f, p = (f.cumsum(), p.cumsum()) if pooled else (f, p)
+            surprise = n * _coin_kl(f, np.clip(f, p - leeway, p + leeway))
+            if surprise[worst := surprise.argmax()] > limit:
+                entries = rarest[0 if pooled else worst : worst + 1]
+                outcomes = np.transpose(np.unravel_index(entries, expected.shape)).tolist()
+                where = position if position < law.ndim else None
+                return Misfit(where, observed, expected, list(map(tuple, outcomes)))
     return None
 
 
@@ -57,10 +73,15 @@ def same_law(a: np.ndarray, b: np.ndarray) -> bool:
     )
 
 
+def if_independent(joint: np.ndarray) -> np.ndarray:
+    """The law of tokens that each have the frequencies of `joint`, but are drawn independently."""
+    return reduce(np.multiply.outer, list(_tables(joint / joint.sum()))[:-1])
+
+
 def _tables(joint: np.ndarray) -> Iterator[np.ndarray]:
     """Each position's own table, which shows small shifts best, and then the joint one."""
     for axis in range(joint.ndim):
-        yield np.moveaxis(joint, axis, 0).reshape(len(joint), -1).sum(axis=1)
+        yield joint.sum(axis=tuple(other for other in range(joint.ndim) if other != axis))
     yield joint
 
 

@@ -93,3 +93,7 @@ def numbers_in(argument: Any) -> np.ndarray | None:
     if isinstance(argument, Tensor):
         return argument.values
     return None if isinstance(argument, Rng | TorchRng | Denoiser | str) else np.asarray(argument)
+
+
+def is_generator(argument: Any) -> bool:
+    return isinstance(argument, Rng | TorchRng)

@@ -1,11 +1,14 @@
 """The visible checks: suites made of numbers that `d3pm release` stored in the kit."""
 
-from functools import cache
+from functools import cache, partial
 from typing import Any
+
+import numpy as np
 
 from course import generated_files
 from course.checking import wire
-from course.checking.suite import Suite, Symptoms
+from course.checking.calling import Outcome
+from course.checking.suite import Suite, Suspect, Symptoms
 from course.errors import InputError
 
 
@@ -26,10 +29,28 @@ def find_suite(name: str) -> Suite | None:
         Symptoms(
             mistake["id"],
             mistake["explanation"],
-            [wire.decode(outcome) for outcome in mistake["outcomes"]].__getitem__,
+            cache(partial(_outcome, mistake["outcomes"])),
             mistake["couples"],
         )
         for mistake in data["mistakes"]
     ]
     cases = [wire.decode(case) for case in data["cases"]]
-    return Suite(name, cases, mistakes, data["probabilities"], data["atol"])
+    rules = data["probabilities"], data["atol"], data["exact_zeros"]
+    return Suite(name, cases, mistakes, *rules, pairs=partial(_pairs, name))
+
+
+def _outcome(encoded: list[Any], index: int) -> Outcome:
+    return wire.decode(encoded[index])
+
+
+@cache
+def _pairs(name: str) -> list[Suspect]:
+    """A stored pair is the numbers of its two ids, and then its digests."""
+    data = generated_files.read(f"pairs/{name}")
+    return [
+        Suspect(
+            (data["ids"][first], data["ids"][second]),
+            [np.array(each) if isinstance(each, list) else each for each in digests],
+        )
+        for first, second, *digests in data["pairs"]
+    ]

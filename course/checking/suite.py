@@ -7,8 +7,14 @@ import numpy as np
 
 from course.checking.calling import Call, Outcome
 
+RTOL = 1e-4  # loose enough for float32
+
 # What a mistake "returns" on an exact case when its result there depends on its random numbers.
 BY_CHANCE = Outcome("other", text="by chance")
+
+# An outcome in brief: one number for an exact case, the counts for a random one, and None where
+# there is nothing to compare.
+Digest = float | np.ndarray | None
 
 
 @dataclass(frozen=True)
@@ -24,6 +30,17 @@ class Case:
     random_shape: tuple[int, ...] | None = None
     gradient: np.ndarray | None = None
     max_elements: int | None = None  # the largest tensor that the answer may make
+    tiny: bool = False  # whether it has tiny probabilities, which magnify a small fault
+
+    @property
+    def chain(self) -> str | None:
+        """The chain that the call names, if it names one."""
+        return self.call.args.get("chain")
+
+    @property
+    def is_ordinary(self) -> bool:
+        """Whether it is one call with everyday probabilities, on which a small fault is unseen."""
+        return not self.tiny and self.call.repeats == 1
 
 
 @dataclass(frozen=True)
@@ -37,6 +54,14 @@ class Symptoms:
 
 
 @dataclass(frozen=True)
+class Suspect:
+    """One mistake, or two that are made together, and a digest for each ordinary case."""
+
+    ids: tuple[str, ...]
+    digests: Sequence[Digest]
+
+
+@dataclass(frozen=True)
 class Suite:
     """An exercise's cases, smallest first."""
 
@@ -45,3 +70,14 @@ class Suite:
     mistakes: Sequence[Symptoms]
     probabilities: bool  # whether the result's last axis adds up to 1
     atol: float
+    exact_zeros: bool = False  # whether the task asks for exactly 0 where 0 is due
+    rtol: float = RTOL
+    pairs: Callable[[], Sequence[Suspect]] = tuple  # read only when a diagnosis needs them
+
+    def close(self, a: np.ndarray, b: np.ndarray) -> bool:
+        """Equal shapes, never broadcast, and equal numbers."""
+        return a.shape == b.shape and bool(self.agree(a, b).all())
+
+    def agree(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        """Which entries of two arrays of one shape count as equal."""
+        return np.isclose(a, b, rtol=self.rtol, atol=self.atol, equal_nan=True)

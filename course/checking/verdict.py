@@ -21,6 +21,7 @@ class Verdict:
     call: Call | None = None  # the smallest case that fails,
     fault: Fault | None = None  # what is wrong there,
     printed: str = ""  # and what the answer printed
+    also: tuple[str, ...] = ()  # the ids of any further mistakes that the summary names
 
     @property
     def message(self) -> str:

@@ -1,23 +1,34 @@
 """Mistakes in the layout of an absorbing matrix, which Q_t and Q̄_t have in common."""
 
 from collections.abc import Callable
+from itertools import product
 
 import numpy as np
 
+from d3pm_solutions.composing import draft
 from d3pm_solutions.definition import Exercise
 from d3pm_solutions.exercises._chains import Array, Finish, normalised
 
 
 def add_layout_mistakes(exercise: Exercise) -> None:
     """`weight` is the exercise's first argument: β_t or ᾱ_t."""
-    right = exercise.reference
 
     def keep(weight: float) -> float:
-        return right(weight, 1)[0, 0]
+        return exercise.reference(weight, 1)[0, 0]
 
-    def with_mask_row(weight: float, K: int, row: Array | float) -> Array:
-        Q = right(weight, K)
-        Q[K] = row
+    @draft
+    def right(
+        weight: float,
+        K: int,
+        *,
+        survival: float | None = None,
+        noise: Array | None = None,
+        mask_row: Array | float | None = None,
+    ) -> Array:
+        states = np.eye(K + 1)
+        Q = (keep(weight) if survival is None else survival) * states
+        Q += (1 - keep(weight)) * (states[K] if noise is None else noise)
+        Q[K] = Q[K] if mask_row is None else mask_row
         return Q
 
     @exercise.mistake()
@@ -36,25 +47,25 @@ def add_layout_mistakes(exercise: Exercise) -> None:
     def mask_row_overwritten(weight: float, K: int) -> Array:
         """MASK's own row does not add up to 1: filling the column overwrote the corner. MASK stays
         MASK whether it is left alone or masked again."""
-        return with_mask_row(weight, K, (1 - keep(weight)) * np.eye(K + 1)[K])
+        return right(weight, K, mask_row=(1 - keep(weight)) * np.eye(K + 1)[K])
 
     @exercise.mistake()
     def mask_row_leaks(weight: float, K: int) -> Array:
         """MASK stays MASK only when it is left alone, in your matrix. Masking it again also leaves
         it MASK."""
-        return with_mask_row(weight, K, keep(weight) * np.eye(K + 1)[K])
+        return right(weight, K, mask_row=keep(weight) * np.eye(K + 1)[K])
 
     @exercise.mistake()
     def mask_row_empty(weight: float, K: int) -> Array:
         """MASK's row is all zeros. MASK is a state like any other, and its row says that it stays
         where it is."""
-        return with_mask_row(weight, K, 0)
+        return right(weight, K, mask_row=0)
 
     @exercise.mistake()
     def mask_counted_twice(weight: float, K: int) -> Array:
         """MASK stays with a probability above 1: you made that certain, and then added the masking
         to it as well."""
-        return with_mask_row(weight, K, (2 - keep(weight)) * np.eye(K + 1)[K])
+        return right(weight, K, mask_row=(2 - keep(weight)) * np.eye(K + 1)[K])
 
     @exercise.mistake(
         spread=[lambda K: np.full(K + 1, 1 / (K + 1)), lambda K: (1 - np.eye(K + 1)[K]) / K]
@@ -63,7 +74,7 @@ def add_layout_mistakes(exercise: Exercise) -> None:
         """Your MASK can turn back into a token. The forward chain never leaves MASK: that is what
         absorbing means."""
         row = keep(weight) * np.eye(K + 1)[K] + (1 - keep(weight)) * spread(K)
-        return with_mask_row(weight, K, row)
+        return right(weight, K, mask_row=row)
 
     @exercise.mistake()
     def no_room_for_mask(weight: float, K: int) -> Array:
@@ -71,39 +82,47 @@ def add_layout_mistakes(exercise: Exercise) -> None:
         tokens."""
         return right(weight, K - 1)
 
-    @exercise.mistake(column=[0, -2])
-    def mask_in_wrong_column(weight: float, K: int, column: int) -> Array:
+    @exercise.mistake(form=product([0, -2], [False, True]))
+    def mask_in_wrong_column(weight: float, K: int, form: tuple[int, bool]) -> Array:
         """Your tokens are absorbed by the wrong state. The tokens are 0 to K−1, so MASK is number
         K: the last row and column."""
+        column, corner = form
         states = np.eye(K + 1)
-        return keep(weight) * states + (1 - keep(weight)) * states[column]
+        row = states[K] if corner else None
+        return right(weight, K, noise=states[column], mask_row=row)
 
     @exercise.mistake(extra=[0, 1])
     def masking_shared_out(weight: float, K: int, extra: int) -> Array:
         """You divide the chance of masking, as the uniform chain divides its redraw. Here all of it
         goes to one state."""
-        states = np.eye(K + 1)
-        return keep(weight) * states + (1 - keep(weight)) * states[K] / (K + extra)
+        return right(weight, K, noise=np.eye(K + 1)[K] / (K + extra))
+
+    @exercise.mistake(extra=[0, 1])
+    def tokens_masking_shared_out(weight: float, K: int, extra: int) -> Array:
+        """MASK's row is right, but you divide each token's chance of masking, as the uniform chain
+        divides its redraw. Here all of it goes to one state."""
+        mask = np.eye(K + 1)[K]
+        return right(weight, K, noise=mask / (K + extra), mask_row=mask)
 
     @exercise.mistake()
     def uniform_over_states(weight: float, K: int) -> Array:
         """This is the uniform chain on K+1 states. In the absorbing chain a token that changes can
         only become MASK."""
-        return keep(weight) * np.eye(K + 1) + (1 - keep(weight)) / (K + 1)
+        return right(weight, K, noise=np.full(K + 1, 1 / (K + 1)))
 
-    @exercise.mistake(finish=[np.asarray, normalised])
-    def identity_not_weighted(weight: float, K: int, finish: Finish) -> Array:
+    @exercise.mistake(form=[(np.asarray, False), (normalised, False), (np.asarray, True)])
+    def identity_not_weighted(weight: float, K: int, form: tuple[Finish, bool]) -> Array:
         """Your tokens survive with weight 1, and are masked on top of that. The two things are
         alternatives, and their chances add up to 1."""
-        return finish(np.eye(K + 1) + (1 - keep(weight)) * np.eye(K + 1)[K])
+        finish, corner = form
+        return finish(right(weight, K, survival=1, mask_row=np.eye(K + 1)[K] if corner else None))
 
     @exercise.mistake(corner=[False, True])
     def nothing_is_masked(weight: float, K: int, corner: bool) -> Array:
         """The chance that a token does not survive has vanished from its row. It has to arrive
         somewhere."""
-        Q = keep(weight) * np.eye(K + 1)
-        Q[K, K] = 1 if corner else Q[K, K]
-        return Q
+        row = np.eye(K + 1)[K] if corner else None
+        return right(weight, K, noise=np.zeros(K + 1), mask_row=row)
 
     @exercise.mistake()
     def integer_matrix(weight: float, K: int) -> Array:

@@ -5,7 +5,7 @@ they are equal: there a wrong broadcast gives numbers instead of an error, and c
 """
 
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from torch import Tensor
 from d3pm_solutions.exercises._chains import Array
 
 Formula = Callable[..., Tensor]
+Guard = Callable[[Tensor], Tensor]  # keeps a number away from 0
 Coin = Callable[[Tensor, Tensor], Tensor]  # (ᾱ at the earlier time, ᾱ_t) → the chance to unmask
 
 NO_CONDITIONING: list[Coin] = [
@@ -29,6 +30,18 @@ NOT_LOG_PROBABILITIES: list[Callable[[Tensor], Tensor]] = [
     lambda logits: logits.softmax(-1).log_softmax(-1),
     lambda logits: logits.log_softmax(1),
 ]
+
+
+# 1 − ᾱ_1 is about as small as float32 can hold exactly, so that an epsilon beside it shows.
+BARELY_NOISED = 1 - 2.0**-22
+
+
+def added(sizes: list[float]) -> list[Guard]:
+    return [partial(torch.add, other=eps) for eps in sizes]
+
+
+def clamped(sizes: list[float]) -> list[Guard]:
+    return [partial(torch.clamp, min=eps) for eps in sizes]
 
 
 def unmask(prev: Tensor, now: Tensor) -> Tensor:

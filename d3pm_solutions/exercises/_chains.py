@@ -5,7 +5,7 @@ So cases also use `matrices`, which are neither.
 """
 
 from collections.abc import Callable, Iterator
-from functools import reduce
+from functools import partial, reduce
 
 import numpy as np
 
@@ -18,6 +18,17 @@ Finish = Callable[[Array], Array]  # the last step of a mistake: `normalised`, o
 EPSILONS = [1e-4, 1e-5, 1e-6, 1e-7, 1e-8]
 SMALL_EPSILONS = [*EPSILONS, 1e-9, 1e-10, 1e-12, 1e-15, float(np.finfo(float).eps)]
 TINY_EPSILONS = [*SMALL_EPSILONS, 1e-20, 1e-30]
+
+# The two ways to keep a number away from 0 with one of them.
+Guard = Callable[[Array], Array]
+
+
+def added(sizes: list[float]) -> list[Guard]:
+    return [partial(np.add, eps) for eps in sizes]
+
+
+def clamped(sizes: list[float]) -> list[Guard]:
+    return [partial(np.maximum, eps) for eps in sizes]
 
 
 def fraction(rng: np.random.Generator) -> float:
@@ -40,6 +51,12 @@ def distribution(rng: np.random.Generator, S: int, zeros: int = 0) -> np.ndarray
     counts = 2 + np.floor((100 - 2 * len(shares)) * shares / shares.sum())
     counts[0] += 100 - counts.sum()
     return rng.permutation(np.pad(counts, (0, zeros))) / 100
+
+
+def long_tail(S: int) -> np.ndarray:
+    """Half on state 1, and the other half spread thinly, and not quite evenly, over the rest."""
+    tail = np.linspace(1.1, 0.9, S - 1)
+    return np.insert(tail / tail.sum() / 2, 1, 0.5)
 
 
 def matrices(rng: np.random.Generator, t: int, S: int, zeros: int = 0) -> np.ndarray:

@@ -6,27 +6,33 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import torch
 from torch import Tensor
 
 from course.checking import inputs
 from d3pm_solutions import batched
 from d3pm_solutions.batched import Denoiser
+from d3pm_solutions.composing import draft
 from d3pm_solutions.definition import Exercise, Inputs, given
 from d3pm_solutions.exercises import _batches
-from d3pm_solutions.exercises._batches import Coin
+from d3pm_solutions.exercises._batches import Coin, Guard
 from d3pm_solutions.exercises._chains import Array
 
 
 def cases(rng: np.random.Generator) -> Iterator[Inputs]:
-    def case(t: list[int], masked: Array, K: int, alpha_bars: Array, grad: bool = False) -> Inputs:
+    def case(
+        t: list[int], masked: Array, K: int, alpha_bars: Array, grad: bool = False, miss: int = 0
+    ) -> Inputs:
         token, neighbour, time = (
             _batches.logits(rng, rows, K).astype(alpha_bars.dtype)
             for rows in (K + 1, K + 1, len(alpha_bars))
         )
         x_0 = rng.integers(K, size=masked.shape)
+        time[:, x_0[0, 0]] -= miss
         x_t = np.where(masked | (alpha_bars[t] == 0)[:, None], K, x_0)
         tensors = (inputs.Tensor(np.array(x)) for x in (x_0, x_t, t, alpha_bars))
-        return given(inputs.Denoiser(token, neighbour, time, grad), *tensors)
+        tiny = bool(miss or alpha_bars[1] > 0.999)
+        return given(inputs.Denoiser(token, neighbour, time, grad), *tensors, tiny=tiny)
 
     alpha_bars = _batches.alpha_bars(rng, 5)
     yield case([2], rng.permutation([True, True, False])[None], 4, alpha_bars, grad=True)
@@ -36,7 +42,9 @@ def cases(rng: np.random.Generator) -> Iterator[Inputs]:
     yield case([1, 2], np.array([[False] * 5, [True] * 5]), 4, alpha_bars)
     yield case([2], np.array([[False] * 7]), 4, alpha_bars)
     yield case([2, 1, 3, 2], _batches.some(rng, 4, 6), 5, _batches.alpha_bars(rng, 3).astype("f4"))
-    yield case([1], np.array([[True] * 8]), 3, np.array([1, 1 - 2**-17, 0]))  # shows an epsilon
+    # These show an epsilon: in the weight, and then in the logarithm of a very bad prediction.
+    yield case([1], np.array([[True] * 8]), 3, np.array([1, _batches.BARELY_NOISED, 0]))
+    yield case([2], np.array([[True] * 9]), 3, alpha_bars, miss=32)
 
 
 exercise = Exercise(
@@ -67,12 +75,12 @@ class Parts:
     t: Tensor
     alpha_bars: Tensor
 
-    def weight(self, coin: Coin = _batches.unmask) -> Tensor:
-        return self.T * coin(self.alpha_bars[self.t - 1], self.alpha_bars[self.t])
+    def total(self, **parts: Any) -> Tensor:
+        """The loss, with some of the keywords of `_right` replaced."""
+        return _right(self.denoiser, self.x_0, self.x_t, self.t, self.alpha_bars, **parts)
 
-    def over_masks(self, values: Tensor | None = None) -> Tensor:
-        """Each sequence's sum of (B, L) values, the cross-entropy by default, where x_t is MASK."""
-        return ((self.cross_entropy if values is None else values) * self.masked).sum(-1)
+    def chance(self, coin: Coin = _batches.unmask) -> Tensor:
+        return coin(self.alpha_bars[self.t - 1], self.alpha_bars[self.t])
 
     @property
     def T(self) -> int:
@@ -82,17 +90,40 @@ class Parts:
     def logits(self) -> Tensor:
         return self.denoiser(self.x_t, self.t)
 
-    @property
-    def masked(self) -> Tensor:
-        return self.x_t != self.x_0
+
+@dataclass(frozen=True)
+class Terms:
+    """What is left to add up."""
+
+    weight: Tensor  # (B,)
+    cross_entropy: Tensor  # (B, L)
+    counted: Tensor  # (B, L)
 
     @property
-    def cross_entropy(self) -> Tensor:
-        return _batches.cross_entropy(self.logits, self.x_0)
+    def sums(self) -> Tensor:
+        return (self.cross_entropy * self.counted).sum(-1)
 
     @property
     def loss(self) -> Tensor:
-        return self.weight() * self.over_masks()
+        return self.weight * self.sums
+
+
+AddUp = Callable[[Terms], Tensor]
+
+
+@draft
+def _right(
+    *arguments: Any,
+    steps: Any = None,
+    chance: Any = None,
+    score: Callable[[Tensor, Tensor], Tensor] = _batches.cross_entropy,
+    counted: Tensor | None = None,
+    add_up: AddUp = lambda terms: terms.loss,
+) -> Tensor:
+    a = Parts(*arguments)
+    weight = (a.T if steps is None else steps) * (a.chance() if chance is None else chance)
+    counted = a.x_t != a.x_0 if counted is None else counted
+    return add_up(Terms(weight, score(a.logits, a.x_0), counted))
 
 
 _from_parts = _batches.written_with(Parts)
@@ -103,14 +134,14 @@ _from_parts = _batches.written_with(Parts)
 def network_fed_x_0(a: Parts) -> Tensor:
     """You show the network the clean tokens. It would learn to copy them, with a loss near 0, and
     could generate nothing. It may see only x_t."""
-    return replace(a, denoiser=lambda x_t, t: a.denoiser(a.x_0, t)).loss
+    return replace(a, denoiser=lambda x_t, t: a.denoiser(a.x_0, t)).total()
 
 
 @exercise.mistake()
 @_from_parts
 def network_told_wrong_time(a: Parts) -> Tensor:
     """You tell the network the time t−1. It is told the time of the x_t that it is looking at."""
-    return replace(a, denoiser=lambda x_t, t: a.denoiser(x_t, t - 1)).loss
+    return replace(a, denoiser=lambda x_t, t: a.denoiser(x_t, t - 1)).total()
 
 
 @exercise.mistake()
@@ -118,7 +149,7 @@ def network_told_wrong_time(a: Parts) -> Tensor:
 def not_times_T(a: Parts) -> Tensor:
     """You return one term of the bound, but the bound is the sum of T such terms. One term drawn at
     random has to stand in for them all."""
-    return a.loss / a.T
+    return a.total(steps=1)
 
 
 @exercise.mistake(count=[lambda a: a.T + 1, lambda a: a.T - 1, lambda a: a.t])
@@ -126,25 +157,25 @@ def not_times_T(a: Parts) -> Tensor:
 def wrong_T(a: Parts, count: Callable[[Parts], Any]) -> Tensor:
     """You multiply by the wrong number of steps. The factor is T, the number of times from which t
     was drawn, and `alpha_bars` has T+1 entries."""
-    return a.loss / a.T * count(a)
+    return a.total(steps=count(a))
 
 
 @exercise.mistake(
-    term=[
-        lambda a: a.over_masks(),
-        lambda a: a.T * a.over_masks(),
-        lambda a: a.over_masks() / a.masked.sum(-1).clamp(min=1),
-        lambda a: a.over_masks() / a.masked.sum(-1),
-        lambda a: a.over_masks() / a.x_0.shape[1],
-        lambda a: a.cross_entropy.mean(-1),
-        lambda a: a.cross_entropy.sum(-1),
+    add_up=[
+        None,
+        lambda terms: terms.sums,
+        lambda terms: terms.sums / terms.counted.sum(-1).clamp(min=1),
+        lambda terms: terms.sums / terms.counted.sum(-1),
+        lambda terms: terms.sums / terms.counted.shape[1],
+        lambda terms: terms.cross_entropy.mean(-1),
+        lambda terms: terms.cross_entropy.sum(-1),
     ]
 )
 @_from_parts
-def plain_cross_entropy(a: Parts, term: Callable[[Parts], Tensor]) -> Tensor:
+def plain_cross_entropy(a: Parts, add_up: AddUp | None) -> Tensor:
     """This is a cross-entropy with no weight. It would train, but it is not the bound, in which a
     MASK counts only as much as it is likely to be unmasked in this step."""
-    return term(a)
+    return a.total(add_up=add_up) if add_up else a.total(chance=torch.ones(len(a.t)))
 
 
 @exercise.mistake(coin=_batches.NO_CONDITIONING)
@@ -152,7 +183,7 @@ def plain_cross_entropy(a: Parts, term: Callable[[Parts], Tensor]) -> Tensor:
 def coin_not_conditioned(a: Parts, coin: Coin) -> Tensor:
     """Your weight does not use what is known: this position is MASK at time t. Of all the ways to
     be MASK by then, what share became MASK in the last step?"""
-    return a.weight(coin) * a.over_masks()
+    return a.total(chance=a.chance(coin))
 
 
 @exercise.mistake()
@@ -160,29 +191,29 @@ def coin_not_conditioned(a: Parts, coin: Coin) -> Tensor:
 def coin_upside_down(a: Parts) -> Tensor:
     """Your weight is the chance that a MASK stays MASK. The network's prediction matters only if it
     is unmasked."""
-    return a.weight(_batches.stay_masked) * a.over_masks()
+    return a.total(chance=a.chance(_batches.stay_masked))
 
 
-@exercise.mistake(weight=[lambda a: a.T / a.t, lambda a: 1 / (1 - a.alpha_bars[a.t])])
+@exercise.mistake(chance=[lambda a: 1 / a.t, lambda a: 1 / a.T / (1 - a.alpha_bars[a.t])])
 @_from_parts
-def one_schedule_only(a: Parts, weight: Callable[[Parts], Tensor]) -> Tensor:
+def one_schedule_only(a: Parts, chance: Callable[[Parts], Tensor]) -> Tensor:
     """Your weight is right only for the schedule ᾱ_t = 1 − t/T. Work it out from both ᾱ_{t-1} and
     ᾱ_t, so that it holds for any schedule."""
-    return weight(a) * a.over_masks()
+    return a.total(chance=chance(a))
 
 
 @exercise.mistake(
-    weight=[
-        lambda a: replace(a, t=a.t - 1).weight(),
-        lambda a: replace(a, t=a.t + 1).weight(),
-        lambda a: a.weight(lambda prev, now: (prev - now) / (1 - prev)),
+    chance=[
+        lambda a: replace(a, t=a.t - 1).chance(),
+        lambda a: replace(a, t=a.t + 1).chance(),
+        lambda a: a.chance(lambda prev, now: (prev - now) / (1 - prev)),
     ]
 )
 @_from_parts
-def one_step_off(a: Parts, weight: Callable[[Parts], Tensor]) -> Tensor:
+def one_step_off(a: Parts, chance: Callable[[Parts], Tensor]) -> Tensor:
     """Your weight reads ᾱ one step off. `alpha_bars[t]` is ᾱ_t, and what is known is that the
     position is MASK at time t."""
-    return weight(a) * a.over_masks()
+    return a.total(chance=chance(a))
 
 
 @exercise.mistake()
@@ -190,7 +221,7 @@ def one_step_off(a: Parts, weight: Callable[[Parts], Tensor]) -> Tensor:
 def square_root(a: Parts) -> Tensor:
     """You use √ᾱ. The square root belongs to the Gaussian case, where it scales an amplitude. Here
     ᾱ is a probability already."""
-    return replace(a, alpha_bars=a.alpha_bars.sqrt()).loss
+    return replace(a, alpha_bars=a.alpha_bars.sqrt()).total()
 
 
 @exercise.mistake()
@@ -198,7 +229,7 @@ def square_root(a: Parts) -> Tensor:
 def unmasked_counted(a: Parts) -> Tensor:
     """You count every position. A visible token is copied by the posterior and by the model alike,
     so it costs nothing, whatever the network says there."""
-    return a.weight() * a.cross_entropy.sum(-1)
+    return a.total(counted=a.x_t >= 0)
 
 
 @exercise.mistake(
@@ -213,7 +244,7 @@ def unmasked_counted(a: Parts) -> Tensor:
 def wrong_positions(a: Parts, chosen: Callable[[Tensor, int], Tensor]) -> Tensor:
     """You count the wrong positions. Those that count hold MASK, whose number is K: the size of the
     last axis of the logits. A batch need not hold any."""
-    return a.weight() * (a.cross_entropy * chosen(a.x_t, a.logits.shape[-1])).sum(-1)
+    return a.total(counted=chosen(a.x_t, a.logits.shape[-1]))
 
 
 @exercise.mistake(
@@ -227,37 +258,37 @@ def wrong_positions(a: Parts, chosen: Callable[[Tensor, int], Tensor]) -> Tensor
 def mean_over_positions(a: Parts, count: Callable[[Tensor], Any]) -> Tensor:
     """You average over positions. The log-probability of a sequence is a sum over them, so two
     MASKs cost more than one."""
-    return a.loss / count(a.masked)
+    return a.total(add_up=lambda terms: terms.loss / count(terms.counted))
 
 
 @exercise.mistake(
-    total=[
-        lambda a: a.loss.mean(),
-        lambda a: a.loss.sum(),
-        lambda a: a.weight()[:, None] * a.cross_entropy * a.masked,
-        lambda a: a.weight() * a.over_masks().sum(),
-        lambda a: a.weight() * a.cross_entropy[a.masked].mean(),
-        lambda a: a.weight() * a.cross_entropy.mean() * a.masked.sum(-1),
+    add_up=[
+        lambda terms: terms.loss.mean(),
+        lambda terms: terms.loss.sum(),
+        lambda terms: terms.weight[:, None] * terms.cross_entropy * terms.counted,
+        lambda terms: terms.weight * terms.sums.sum(),
+        lambda terms: terms.weight * terms.cross_entropy[terms.counted].mean(),
+        lambda terms: terms.weight * terms.cross_entropy.mean() * terms.counted.sum(-1),
     ]
 )
 @_from_parts
-def not_one_per_sequence(a: Parts, total: Callable[[Parts], Tensor]) -> Tensor:
+def not_one_per_sequence(a: Parts, add_up: AddUp) -> Tensor:
     """You add up the wrong axes. Each sequence gets one number, from its own positions alone. Note
     that `F.cross_entropy` averages over the whole batch unless you tell it not to."""
-    return total(a)
+    return a.total(add_up=add_up)
 
 
 @exercise.mistake(
-    total=[
-        lambda a: a.over_masks(a.weight() * a.cross_entropy),
-        lambda a: a.weight()[:, None] * a.over_masks(),
+    add_up=[
+        lambda terms: (terms.weight * terms.cross_entropy * terms.counted).sum(-1),
+        lambda terms: terms.weight[:, None] * terms.sums,
     ]
 )
 @_from_parts
-def weights_along_wrong_axis(a: Parts, total: Callable[[Parts], Tensor]) -> Tensor:
+def weights_along_wrong_axis(a: Parts, add_up: AddUp) -> Tensor:
     """Your B weights do not meet their own sequences. Broadcasting lines shapes up from the right:
     (B,) meets the L of (B, L), and (B, 1) with (B,) makes (B, B)."""
-    return total(a)
+    return a.total(add_up=add_up)
 
 
 @exercise.mistake(scores=_batches.NOT_LOG_PROBABILITIES)
@@ -265,7 +296,7 @@ def weights_along_wrong_axis(a: Parts, total: Callable[[Parts], Tensor]) -> Tens
 def not_log_probabilities(a: Parts, scores: Callable[[Tensor], Tensor]) -> Tensor:
     """Your cross-entropy does not come from log-probabilities. Logits become those through exactly
     one log-softmax over the tokens, and `F.cross_entropy` has it built in."""
-    return a.weight() * a.over_masks(-_batches.picked(scores(a.logits), a.x_0))
+    return a.total(score=lambda logits, x_0: -_batches.picked(scores(logits), x_0))
 
 
 @exercise.mistake()
@@ -273,8 +304,7 @@ def not_log_probabilities(a: Parts, scores: Callable[[Tensor], Tensor]) -> Tenso
 def logits_reshaped(a: Parts) -> Tensor:
     """You reshape the logits to (B, K, L), which scrambles them. Swapping two axes takes a
     transpose."""
-    scrambled = a.logits.reshape(a.logits.mT.shape).mT
-    return a.weight() * a.over_masks(_batches.cross_entropy(scrambled, a.x_0))
+    return a.total(score=lambda x, x_0: _batches.cross_entropy(x.reshape(x.mT.shape).mT, x_0))
 
 
 @exercise.mistake()
@@ -282,22 +312,22 @@ def logits_reshaped(a: Parts) -> Tensor:
 def wrong_sign(a: Parts) -> Tensor:
     """Your result has the wrong sign, so training would make the network worse. Both the weight and
     the cross-entropy are positive."""
-    return -a.loss
+    return -a.total()
 
 
 @exercise.mistake()
 @_from_parts
 def in_bits(a: Parts) -> Tensor:
     """Your result is in bits. Losses are in nats, and become bits only when reported."""
-    return a.loss / math.log(2)
+    return a.total() / math.log(2)
 
 
-@exercise.mistake(eps=[1e-5, 1e-6, 1e-7, 1e-8])
+@exercise.mistake(guard=_batches.added([1e-5, 1e-6, 1e-8, 1e-10]) + _batches.clamped([1e-5, 1e-6]))
 @_from_parts
-def epsilon(a: Parts, eps: float) -> Tensor:
+def epsilon(a: Parts, guard: Guard) -> Tensor:
     """A small constant in your denominator spoils the first steps, where 1 − ᾱ_t is itself tiny. It
     is never 0, so none is needed."""
-    return a.weight(lambda prev, now: (prev - now) / (1 - now + eps)) * a.over_masks()
+    return a.total(chance=a.chance(lambda prev, now: (prev - now) / guard(1 - now)))
 
 
 @exercise.mistake()
@@ -305,4 +335,11 @@ def epsilon(a: Parts, eps: float) -> Tensor:
 def detached(a: Parts) -> Tensor:
     """Your value is right, but no gradient reaches the network, so it could not learn. `.detach()`,
     `.item()`, `torch.no_grad()` and `torch.tensor(...)` all cut it."""
-    return a.loss.detach()
+    return a.total().detach()
+
+
+@exercise.mistake()
+@_from_parts
+def one_time_for_all(a: Parts) -> Tensor:
+    """You use the first sequence's time for the whole batch. Sequence b has its own, `t[b]`."""
+    return a.total(chance=a.chance()[0].expand(len(a.t)))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from d3pm_solutions import dense
+from d3pm_solutions.composing import draft
 from d3pm_solutions.definition import Exercise, Inputs, given
 from d3pm_solutions.exercises import _chains
 from d3pm_solutions.exercises._absorbing import add_layout_mistakes
@@ -30,12 +31,14 @@ exercise = Exercise(
     ],
 )
 
+_right = draft(dense.absorbing_matrix)
+
 
 @exercise.mistake()
 def beta_keeps(beta: float, K: int) -> Array:
     """The two weights have changed places. β is the chance of being masked, so β = 0 must leave
     every token alone."""
-    return dense.absorbing_matrix(1 - beta, K)
+    return _right(1 - beta, K)
 
 
 add_layout_mistakes(exercise)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from d3pm_solutions import dense
+from d3pm_solutions.composing import draft
 from d3pm_solutions.definition import Exercise, Inputs, given
 from d3pm_solutions.exercises import _chains
 from d3pm_solutions.exercises._absorbing import add_layout_mistakes
@@ -28,19 +29,21 @@ exercise = Exercise(
     ],
 )
 
+_right = draft(dense.absorbing_qbar)
+
 
 @exercise.mistake()
 def alpha_bar_masks(alpha_bar: float, K: int) -> Array:
     """You use ᾱ_t the way that β_t was used. ᾱ_t is the chance that a token survives, so ᾱ_t = 1
     must give the identity."""
-    return dense.absorbing_qbar(1 - alpha_bar, K)
+    return _right(1 - alpha_bar, K)
 
 
 @exercise.mistake()
 def square_root(alpha_bar: float, K: int) -> Array:
     """You keep a token with probability √ᾱ_t. The square root belongs to the Gaussian case, where
     it scales an amplitude. Here ᾱ_t is a probability already."""
-    return dense.absorbing_qbar(alpha_bar**0.5, K)
+    return _right(alpha_bar**0.5, K)
 
 
 @exercise.mistake()

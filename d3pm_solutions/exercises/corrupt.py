@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from functools import reduce
+from typing import Any
 
 import numpy as np
 
 from course.checking.inputs import Rng
 from d3pm_solutions import dense
+from d3pm_solutions.composing import draft
 from d3pm_solutions.definition import Exercise, Inputs, given
 from d3pm_solutions.exercises import _chains
 from d3pm_solutions.exercises._chains import Array
@@ -20,22 +22,37 @@ def cases(rng: Generator) -> Iterator[Inputs]:
         x_0 = rng.integers(K, size=shape)
         for alpha_bar, chain in [(1.0, "uniform"), (1.0, "absorbing"), (0.0, "absorbing")]:
             yield given(x_0, alpha_bar, K, chain, Rng(_chains.seed(rng)))
-    low, high = int(rng.integers(20, 36)) / 100, int(rng.integers(62, 76)) / 100
-    for tokens, shape, alpha_bar, K, chain, repeats in [
-        ([0, 2], (15_000, 2), high, 3, "uniform", 1),
-        ([1], (15_000,), low, 5, "uniform", 1),
-        ([3, 1], (2_000, 3, 2), 0.0, 4, "uniform", 1),
-        ([0, 2], (15_000, 2), low, 4, "absorbing", 1),
-        ([1], (15_000,), high, 3, "absorbing", 1),
-        ([0, 1, 1, 0], (2, 2), 0.4, 2, "absorbing", 1_500),
-        ([0, 1, 1, 0], (2, 2), 0.3, 3, "uniform", 1_500),
-        ([2, 2], (2,), 0.2, 3, "uniform", 1_500),
-    ]:
+    for alpha_bar, chain in [(1.0, "uniform"), (0.0, "absorbing")]:  # tokens too large for a byte
+        yield given(rng.integers(260, 300, size=3), alpha_bar, 300, chain, Rng(_chains.seed(rng)))
+
+    def case(
+        tokens: list[int],
+        shape: tuple[int, ...],
+        alpha_bar: float,
+        K: int,
+        chain: str,
+        **options: Any,
+    ) -> Inputs:
         Qbar = (dense.uniform_qbar if chain == "uniform" else dense.absorbing_qbar)(alpha_bar, K)
-        law = reduce(np.multiply.outer, Qbar[tokens])
-        generator = Rng(_chains.seed(rng))
-        x_0 = np.resize(tokens, shape)
-        yield given(x_0, alpha_bar, K, chain, generator, law=law, repeats=repeats)
+        law, generator = reduce(np.multiply.outer, Qbar[tokens]), Rng(_chains.seed(rng))
+        return given(np.resize(tokens, shape), alpha_bar, K, chain, generator, law=law, **options)
+
+    low, high = int(rng.integers(20, 36)) / 100, int(rng.integers(62, 76)) / 100
+    yield case([0, 2], (6_000, 2), high, 3, "uniform")
+    yield case([1], (12_000,), low, 5, "uniform")
+    yield case([3, 1], (1_000, 3, 2), 0.0, 4, "uniform")
+    yield case([0, 2], (4_000, 2), low, 4, "absorbing")
+    yield case([1], (12_000,), high, 3, "absorbing")
+    yield case([int(rng.integers(4))], (300,), low, 4, "uniform")
+    yield case([int(rng.integers(4))], (300,), high, 4, "absorbing")
+    yield case([0, 1, 1, 0], (2, 2), 0.4, 2, "absorbing", repeats=500)
+    yield case([0, 1, 1, 0], (2, 2), 0.0, 2, "uniform", repeats=400)
+    yield case([2, 2], (2,), 0.45, 5, "uniform", repeats=500)
+    # A long tail, a rare MASK beside many impossible tokens, and the two ends.
+    yield case([1], (2_000,), 0.9, 30, "uniform", tiny=True)
+    yield case([1], (10_000,), 0.995, 30, "absorbing", tiny=True)
+    yield case([1], (8_000,), 1.0, 30, "uniform", tiny=True)
+    yield case([1], (8_000,), 0.0, 3, "absorbing", tiny=True)
 
 
 exercise = Exercise(
@@ -53,18 +70,36 @@ exercise = Exercise(
 )
 
 
+@draft
+def _right(
+    x_0: Array,
+    alpha_bar: float,
+    K: int,
+    chain: str,
+    rng: Generator,
+    *,
+    coins: Array | None = None,
+    redrawn: Array | int | None = None,
+    mask: int | None = None,
+) -> Array:
+    coins = rng.random(x_0.shape) if coins is None else coins
+    redrawn = rng.integers(K, size=x_0.shape) if redrawn is None else redrawn
+    noise = redrawn if chain == "uniform" else K if mask is None else mask
+    return np.where(coins < alpha_bar, x_0, noise)
+
+
 @exercise.mistake()
 def keeps_with_one_minus(x_0: Array, alpha_bar: float, K: int, chain: str, rng: Generator) -> Array:
     """Your coin is upside down. ᾱ_t is the chance that a token is left untouched, not the chance
     that it is replaced."""
-    return dense.corrupt(x_0, 1 - alpha_bar, K, chain, rng)
+    return _right(x_0, 1 - alpha_bar, K, chain, rng)
 
 
 @exercise.mistake()
 def square_root(x_0: Array, alpha_bar: float, K: int, chain: str, rng: Generator) -> Array:
     """You keep a token with probability √ᾱ_t. The square root belongs to the Gaussian case, where
     it scales an amplitude. Here ᾱ_t is a probability already."""
-    return dense.corrupt(x_0, alpha_bar**0.5, K, chain, rng)
+    return _right(x_0, alpha_bar**0.5, K, chain, rng)
 
 
 @exercise.mistake()
@@ -72,7 +107,7 @@ def never_redraws_itself(x_0: Array, alpha_bar: float, K: int, chain: str, rng: 
     """Your uniform chain always replaces a token by a different one. The redraw is from all K
     tokens, and may land on the original."""
     other = (x_0 + rng.integers(1, K, size=x_0.shape)) % K
-    return np.where(rng.random(x_0.shape) < alpha_bar, x_0, other if chain == "uniform" else K)
+    return _right(x_0, alpha_bar, K, chain, rng, redrawn=other)
 
 
 @exercise.mistake()
@@ -80,7 +115,7 @@ def diagonal_as_coin(x_0: Array, alpha_bar: float, K: int, chain: str, rng: Gene
     """You keep a token with the probability on the diagonal of Q̄_t, and then redraw the rest from
     all K tokens. That counts a redraw that lands on the original twice."""
     keep = alpha_bar + (1 - alpha_bar) / K if chain == "uniform" else alpha_bar
-    return dense.corrupt(x_0, keep, K, chain, rng)
+    return _right(x_0, keep, K, chain, rng)
 
 
 @exercise.mistake(ends=[(0, -1), (0, 1), (1, 0), (1, 1)])
@@ -89,8 +124,8 @@ def noise_range(
 ) -> Array:
     """Your uniform noise comes from the wrong range. The tokens are 0 to K−1, and `rng.integers`
     leaves out its upper end."""
-    noise = rng.integers(ends[0], K + ends[1], size=x_0.shape) if chain == "uniform" else K
-    return np.where(rng.random(x_0.shape) < alpha_bar, x_0, noise)
+    redrawn = rng.integers(ends[0], K + ends[1], size=x_0.shape)
+    return _right(x_0, alpha_bar, K, chain, rng, redrawn=redrawn)
 
 
 @exercise.mistake(mask=["K-1", "K+1", "0", "-1", "largest"])
@@ -100,8 +135,7 @@ def wrong_mask(
     """You write the wrong number for MASK. The K tokens are 0 to K−1, whichever of them occur in
     `x_0`, and MASK is the next number after them."""
     number = {"K-1": K - 1, "K+1": K + 1, "0": 0, "-1": -1, "largest": x_0.max() + 1}[mask]
-    x_t = dense.corrupt(x_0, alpha_bar, K, chain, rng)
-    return np.where(x_t == K, number, x_t)
+    return _right(x_0, alpha_bar, K, chain, rng, mask=number)
 
 
 @exercise.mistake(used=[("uniform",) * 2, ("absorbing",) * 2, ("absorbing", "uniform")])
@@ -110,7 +144,7 @@ def wrong_chain(
 ) -> Array:
     """Your noise does not follow the argument `chain`. One chain redraws a token, and the other
     masks it."""
-    return dense.corrupt(x_0, alpha_bar, K, used[chain != "uniform"], rng)
+    return _right(x_0, alpha_bar, K, used[chain != "uniform"], rng)
 
 
 @exercise.mistake(couples=True, shared=["all", "row", "column"])
@@ -152,8 +186,7 @@ def fixed_count(
 def normal_coin(x_0: Array, alpha_bar: float, K: int, chain: str, rng: Generator) -> Array:
     """Your coin compares ᾱ_t with a Gaussian number. Only a uniform number in [0, 1) falls below
     ᾱ_t with probability ᾱ_t."""
-    coins = rng.standard_normal(x_0.shape) < alpha_bar
-    return np.where(coins, x_0, dense.corrupt(x_0, 0, K, chain, rng))
+    return _right(x_0, alpha_bar, K, chain, rng, coins=rng.standard_normal(x_0.shape))
 
 
 @exercise.mistake()
@@ -175,3 +208,30 @@ def float_tokens(x_0: Array, alpha_bar: float, K: int, chain: str, rng: Generato
 def flattened(x_0: Array, alpha_bar: float, K: int, chain: str, rng: Generator) -> Array:
     """Your result is flat. x_t has one token for each position of `x_0`, in the same shape."""
     return dense.corrupt(x_0, alpha_bar, K, chain, rng).ravel()
+
+
+@exercise.mistake()
+def noise_from_the_data(x_0: Array, alpha_bar: float, K: int, chain: str, rng: Generator) -> Array:
+    """Your uniform noise stops at the largest token in `x_0`. It is any of the K tokens, whether
+    they occur there or not."""
+    return _right(
+        x_0, alpha_bar, K, chain, rng, redrawn=rng.integers(x_0.max() + 1, size=x_0.shape)
+    )
+
+
+@exercise.mistake()
+def gumbel_on_probabilities(
+    x_0: Array, alpha_bar: float, K: int, chain: str, rng: Generator
+) -> Array:
+    """You add Gumbel noise to probabilities. That trick draws correctly only from their
+    logarithms."""
+    rows = (dense.uniform_qbar if chain == "uniform" else dense.absorbing_qbar)(alpha_bar, K)[x_0]
+    return (rows + rng.gumbel(size=rows.shape)).argmax(-1)
+
+
+@exercise.mistake()
+def likeliest_state(x_0: Array, alpha_bar: float, K: int, chain: str, rng: Generator) -> Array:
+    """You always take the most likely state. Each position has to toss a coin, so that the less
+    likely states turn up too."""
+    rows = (dense.uniform_qbar if chain == "uniform" else dense.absorbing_qbar)(alpha_bar, K)[x_0]
+    return rows.argmax(-1)

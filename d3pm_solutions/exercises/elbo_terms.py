@@ -8,12 +8,16 @@ from typing import Any
 import numpy as np
 
 from d3pm_solutions import dense
+from d3pm_solutions.composing import draft
 from d3pm_solutions.definition import Exercise, Inputs, given
 from d3pm_solutions.exercises import _chains
-from d3pm_solutions.exercises._chains import Array, Finish, normalised
+from d3pm_solutions.exercises._chains import Array, Finish, Guard, normalised
+
+_EPSILONS = _chains.SMALL_EPSILONS[2:]
 
 Divergence = Callable[[Array, Array], float]
-Slip = tuple[Callable[["_Step"], float], int]  # a step's wrong term, and the first step to use it
+# The parts of a step's term that are wrong, each as a function of the step, and the first step.
+Slip = tuple[dict[str, Callable[["_Step"], Any]], int]
 
 
 def cases(rng: np.random.Generator) -> Iterator[Inputs]:
@@ -29,6 +33,9 @@ def cases(rng: np.random.Generator) -> Iterator[Inputs]:
     Ps[:, 3] = _chains.matrices(rng, 1, 4)[0, :3]
     for last in (1, b):  # L_T is 0, and then infinite
         yield given(1, _chains.chain("absorbing", [a, b, last], K=3), Ps, np.eye(4)[3])
+    # A model and a prior that nearly rule something out, so that an epsilon shows.
+    rare = np.array([[0.7, 0.3, 3e-20], [2e-20, 0.4, 0.6], [0.5, 1e-20, 0.5]])
+    yield given(2, _chains.matrices(rng, 2, 3), np.array([rare, rare]), rare[1], tiny=True)
 
 
 exercise = Exercise(
@@ -65,8 +72,11 @@ class _Step:
         weights: Array | None = None,
         posteriors: Array | None = None,
         divergence: Divergence = dense.kl,
+        whole: float | None = None,
     ) -> float:
-        """The right term, unless a part is replaced."""
+        """The right term, unless a part or the whole is replaced."""
+        if whole is not None:
+            return whole
         weights = self.q if weights is None else weights
         posteriors = self.posteriors if posteriors is None else posteriors
         return sum(
@@ -74,18 +84,26 @@ class _Step:
         )
 
 
-def _in_steps(*forms: Callable[[_Step], float]) -> Callable[[Callable[..., Array]], Any]:
+def _in_steps(part: str, *forms: Callable[[_Step], Any]) -> Callable[[Callable[..., Array]], Any]:
     """Catalogues a slip in a step's term. It reaches L_0 too if one loop computes all of them."""
-    return exercise.mistake(slip=product(forms, [1, 2]))
+    return exercise.mistake(slip=product([{part: form} for form in forms], [1, 2]))
+
+
+@draft
+def _right(x_0: int, Qs: Array, Ps: Array, prior: Array, **parts: tuple[Any, int]) -> Array:
+    """The terms. Each part is a keyword of `_Step.term`, and is wrong from some step on."""
+    terms = dense.elbo_terms(x_0, Qs, Ps, prior)
+    for t, Q_t in enumerate(Qs, start=1):
+        if wrong := {name: form for name, (form, first) in parts.items() if first <= t}:
+            q_prev = dense.marginal(x_0, Qs[: t - 1])
+            step = _Step(Q_t, Ps[t - 1], q_prev, q_prev @ Q_t, Q_t[x_0])
+            terms[t - 1] = step.term(**{name: form(step) for name, form in wrong.items()})
+    return terms
 
 
 def _slipped(x_0: int, Qs: Array, Ps: Array, prior: Array, slip: Slip) -> Array:
-    """The terms, with a wrong formula from some step on."""
-    (term, first), terms = slip, dense.elbo_terms(x_0, Qs, Ps, prior)
-    for t in range(first, len(Qs) + 1):
-        q_prev, Q_t = dense.marginal(x_0, Qs[: t - 1]), Qs[t - 1]
-        terms[t - 1] = term(_Step(Q_t, Ps[t - 1], q_prev, q_prev @ Q_t, Q_t[x_0]))
-    return terms
+    parts, first = slip
+    return _right(x_0, Qs, Ps, prior, **{name: (form, first) for name, form in parts.items()})
 
 
 def _with(index: int, term: float, terms: Array) -> Array:
@@ -101,7 +119,7 @@ def _cross_entropy(q: Array, p: Array) -> float:
     return -np.sum(q[q > 0] * np.log(p[q > 0]))
 
 
-@_in_steps(lambda step: step.term(divergence=_backwards))
+@_in_steps("divergence", lambda step: _backwards)
 def kl_backwards(x_0: int, Qs: Array, Ps: Array, prior: Array, slip: Slip) -> Array:
     """The KL of a step has its arguments swapped. The forward process does the averaging, so the
     posterior comes first and the model second."""
@@ -112,7 +130,7 @@ def kl_backwards(x_0: int, Qs: Array, Ps: Array, prior: Array, slip: Slip) -> Ar
 def last_kl_backwards(x_0: int, Qs: Array, Ps: Array, prior: Array, first: int | None) -> Array:
     """The KL in your L_T has its arguments swapped; check the others too. The forward process does
     the averaging, so q comes first and the model second."""
-    slip = (lambda step: step.term(divergence=_backwards), first or len(Qs) + 1)
+    slip = ({"divergence": lambda step: _backwards}, first or len(Qs) + 1)
     terms = _slipped(x_0, Qs, Ps, prior, slip)
     return _with(-1, _backwards(dense.marginal(x_0, Qs), prior), terms)
 
@@ -121,14 +139,15 @@ def last_kl_backwards(x_0: int, Qs: Array, Ps: Array, prior: Array, first: int |
 def cross_entropy_for_kl(x_0: int, Qs: Array, Ps: Array, prior: Array, last: Divergence) -> Array:
     """Your middle terms are cross-entropies. A KL also takes away the posterior's own entropy, so
     that it is 0 for a perfect model."""
-    terms = _slipped(x_0, Qs, Ps, prior, (lambda step: step.term(divergence=_cross_entropy), 2))
+    terms = _slipped(x_0, Qs, Ps, prior, ({"divergence": lambda step: _cross_entropy}, 2))
     return _with(-1, last(dense.marginal(x_0, Qs), prior), terms)
 
 
 @_in_steps(
-    lambda step: step.term(weights=np.ones_like(step.q)),
-    lambda step: step.term(weights=np.ones_like(step.q) / len(step.q)),
-    lambda step: step.term(weights=np.ones_like(step.q) / np.count_nonzero(step.q)),
+    "weights",
+    lambda step: np.ones_like(step.q),
+    lambda step: np.ones_like(step.q) / len(step.q),
+    lambda step: np.ones_like(step.q) / np.count_nonzero(step.q),
 )
 def not_weighted(x_0: int, Qs: Array, Ps: Array, prior: Array, slip: Slip) -> Array:
     """You count every x_t alike. E_q weights each by q(x_t | x_0), the chance that the chain is
@@ -136,53 +155,53 @@ def not_weighted(x_0: int, Qs: Array, Ps: Array, prior: Array, slip: Slip) -> Ar
     return _slipped(x_0, Qs, Ps, prior, slip)
 
 
-@_in_steps(lambda step: step.term(weights=step.q_prev))
+@_in_steps("weights", lambda step: step.q_prev)
 def weights_one_step_off(x_0: int, Qs: Array, Ps: Array, prior: Array, slip: Slip) -> Array:
     """You weight each x_t by the distribution at t−1. The term L_{t-1} is named after the state
     that it predicts, but averages over x_t."""
     return _slipped(x_0, Qs, Ps, prior, slip)
 
 
-@_in_steps(lambda step: step.term(weights=step.from_x_0))
+@_in_steps("weights", lambda step: step.from_x_0)
 def weights_from_one_step(x_0: int, Qs: Array, Ps: Array, prior: Array, slip: Slip) -> Array:
     """You weight each x_t by one step from x_0. It is t steps away, so its distribution comes from
     Q̄_t."""
     return _slipped(x_0, Qs, Ps, prior, slip)
 
 
-@_in_steps(lambda step: step.term(weights=step.q * np.eye(len(step.q))[np.flatnonzero(step.q)[-1]]))
+@_in_steps("weights", lambda step: step.q * np.eye(len(step.q))[np.flatnonzero(step.q)[-1]])
 def only_the_last_state(x_0: int, Qs: Array, Ps: Array, prior: Array, slip: Slip) -> Array:
     """Each of your terms holds only the part of the last x_t. The parts of all of them add up."""
     return _slipped(x_0, Qs, Ps, prior, slip)
 
 
-@_in_steps(lambda step: step.term(weights=np.eye(len(step.q))[step.q.argmax()]))
+@_in_steps("weights", lambda step: np.eye(len(step.q))[step.q.argmax()])
 def only_the_likeliest_state(x_0: int, Qs: Array, Ps: Array, prior: Array, slip: Slip) -> Array:
     """You score only the most likely x_t. E_q averages over all that the noise may produce."""
     return _slipped(x_0, Qs, Ps, prior, slip)
 
 
-@_in_steps(lambda step: dense.kl(step.q_prev, step.q @ step.P))
+@_in_steps("whole", lambda step: dense.kl(step.q_prev, step.q @ step.P))
 def averaged_before_the_kl(x_0: int, Qs: Array, Ps: Array, prior: Array, slip: Slip) -> Array:
     """You average the distributions over x_t, and then take one KL. Each x_t has a KL of its own,
     and it is those that are averaged."""
     return _slipped(x_0, Qs, Ps, prior, slip)
 
 
-@_in_steps(lambda step: step.term(posteriors=normalised(step.Q * step.q_prev)))
+@_in_steps("posteriors", lambda step: normalised(step.Q * step.q_prev))
 def posterior_row_for_column(x_0: int, Qs: Array, Ps: Array, prior: Array, slip: Slip) -> Array:
     """Your posterior reads Q_t as if the step started at x_t. It ends there, so the factor is the
     chance of arriving at x_t from each candidate."""
     return _slipped(x_0, Qs, Ps, prior, slip)
 
 
-@_in_steps(lambda step: step.term(posteriors=step.Q.T * step.q_prev))
+@_in_steps("posteriors", lambda step: step.Q.T * step.q_prev)
 def posterior_not_normalised(x_0: int, Qs: Array, Ps: Array, prior: Array, slip: Slip) -> Array:
     """The posterior inside your KL does not add up to 1: Bayes' denominator is missing."""
     return _slipped(x_0, Qs, Ps, prior, slip)
 
 
-@_in_steps(lambda step: step.term(posteriors=normalised(step.Q.T * step.q)))
+@_in_steps("posteriors", lambda step: normalised(step.Q.T * step.q))
 def posterior_one_step_off(x_0: int, Qs: Array, Ps: Array, prior: Array, slip: Slip) -> Array:
     """Your posterior's factor from x_0 covers t steps. The unknown state is at t−1, so it takes
     Q̄_{t-1}."""
@@ -190,8 +209,9 @@ def posterior_one_step_off(x_0: int, Qs: Array, Ps: Array, prior: Array, slip: S
 
 
 @_in_steps(
-    lambda step: step.term(posteriors=step.Q),
-    lambda step: step.term(posteriors=np.tile(step.q_prev, (len(step.q), 1))),
+    "posteriors",
+    lambda step: step.Q,
+    lambda step: np.tile(step.q_prev, (len(step.q), 1)),
 )
 def not_the_posterior(x_0: int, Qs: Array, Ps: Array, prior: Array, slip: Slip) -> Array:
     """You compare the model with a forward distribution. Its target is the posterior
@@ -205,7 +225,7 @@ def model_transposed(x_0: int, Qs: Array, Ps: Array, prior: Array, kept: slice) 
     given, and the column i is x_{t-1}, which is predicted."""
     transposed = Ps.transpose(0, 2, 1).copy()
     transposed[kept] = Ps[kept]
-    return dense.elbo_terms(x_0, Qs, transposed, prior)
+    return _right(x_0, Qs, transposed, prior)
 
 
 @exercise.mistake(
@@ -218,7 +238,7 @@ def model_transposed(x_0: int, Qs: Array, Ps: Array, prior: Array, kept: slice) 
 def model_out_of_step(x_0: int, Qs: Array, Ps: Array, prior: Array, order: Finish) -> Array:
     """You pair a forward step with the reverse step of another time. `Qs[t-1]` and `Ps[t-1]` both
     belong to step t."""
-    return dense.elbo_terms(x_0, Qs, order(Ps), prior)
+    return _right(x_0, Qs, order(Ps), prior)
 
 
 @exercise.mistake()
@@ -236,20 +256,20 @@ def product_reversed(x_0: int, Qs: Array, Ps: Array, prior: Array) -> Array:
 @exercise.mistake()
 def first_term_log_outside(x_0: int, Qs: Array, Ps: Array, prior: Array) -> Array:
     """Your L_0 takes the logarithm of an average. It is the average, over x_1, of a logarithm."""
-    return _with(0, -np.log(Qs[0, x_0] @ Ps[0, :, x_0]), dense.elbo_terms(x_0, Qs, Ps, prior))
+    return _with(0, -np.log(Qs[0, x_0] @ Ps[0, :, x_0]), _right(x_0, Qs, Ps, prior))
 
 
 @exercise.mistake()
 def first_term_not_averaged(x_0: int, Qs: Array, Ps: Array, prior: Array) -> Array:
     """Your L_0 assumes that x_1 is still x_0. The first step may have changed it, so L_0 averages
     over x_1."""
-    return _with(0, -np.log(Ps[0, x_0, x_0]), dense.elbo_terms(x_0, Qs, Ps, prior))
+    return _with(0, -np.log(Ps[0, x_0, x_0]), _right(x_0, Qs, Ps, prior))
 
 
 @exercise.mistake()
 def first_term_sign(x_0: int, Qs: Array, Ps: Array, prior: Array) -> Array:
     """Your L_0 has the wrong sign. It is a cost like the others: a negative log-probability."""
-    terms = dense.elbo_terms(x_0, Qs, Ps, prior)
+    terms = _right(x_0, Qs, Ps, prior)
     return _with(0, -terms[0], terms)
 
 
@@ -257,28 +277,28 @@ def first_term_sign(x_0: int, Qs: Array, Ps: Array, prior: Array) -> Array:
 def term_left_at_zero(x_0: int, Qs: Array, Ps: Array, prior: Array, index: int) -> Array:
     """One of the two end terms is always 0 in your result. L_0 pays for the last reverse step, and
     L_T for the gap between where the chain ends and the prior. Neither is 0 in general."""
-    return _with(index, 0, dense.elbo_terms(x_0, Qs, Ps, prior))
+    return _with(index, 0, _right(x_0, Qs, Ps, prior))
 
 
 @exercise.mistake(steps=[slice(-1), slice(-1, None)])
 def last_term_wrong_time(x_0: int, Qs: Array, Ps: Array, prior: Array, steps: slice) -> Array:
     """Your L_T does not use q(x_T | x_0), the distribution after all T steps."""
     term = dense.kl(dense.marginal(x_0, Qs[steps]), prior)
-    return _with(-1, term, dense.elbo_terms(x_0, Qs, Ps, prior))
+    return _with(-1, term, _right(x_0, Qs, Ps, prior))
 
 
 @exercise.mistake()
 def prior_taken_for_uniform(x_0: int, Qs: Array, Ps: Array, prior: Array) -> Array:
     """Your L_T compares with a uniform distribution. The model starts from `prior`, whatever that
     is."""
-    return dense.elbo_terms(x_0, Qs, Ps, normalised(np.ones_like(prior)))
+    return _right(x_0, Qs, Ps, normalised(np.ones_like(prior)))
 
 
 @exercise.mistake(where=[slice(None), slice(1), slice(1, None), slice(1, -1)])
 def impossible_states_counted(x_0: int, Qs: Array, Ps: Array, prior: Array, where: slice) -> Array:
     """A state that cannot occur spoils your sum: its posterior is 0/0, or its cost is infinite, and
     0 times that is NaN. Leave such states out before you compute anything for them."""
-    terms = dense.elbo_terms(x_0, Qs, Ps, prior)
+    terms = _right(x_0, Qs, Ps, prior)
     spoiled = terms.copy()
     spoiled[0] = -Qs[0, x_0] @ np.log(Ps[0, :, x_0])
     for t in range(2, len(Qs) + 1):
@@ -287,41 +307,41 @@ def impossible_states_counted(x_0: int, Qs: Array, Ps: Array, prior: Array, wher
     return terms
 
 
-@exercise.mistake(eps=_chains.TINY_EPSILONS[2:-2])
-def epsilon(x_0: int, Qs: Array, Ps: Array, prior: Array, eps: float) -> Array:
-    """You add a small constant to avoid log 0. Then an infinite term becomes a finite one that
-    depends on your constant. Handle the zeros exactly."""
-    return dense.elbo_terms(x_0, Qs, Ps + eps, prior + eps)
+@exercise.mistake(guard=_chains.added(_EPSILONS) + _chains.clamped(_EPSILONS))
+def epsilon(x_0: int, Qs: Array, Ps: Array, prior: Array, guard: Guard) -> Array:
+    """You avoid log 0 with a small constant, which you add or clamp to. Then an infinite term
+    becomes a finite one that depends on your constant. Handle the zeros exactly."""
+    return dense.elbo_terms(x_0, Qs, guard(Ps), guard(prior))
 
 
 @exercise.mistake()
 def not_in_nats(x_0: int, Qs: Array, Ps: Array, prior: Array) -> Array:
     """Your terms are in bits. Losses use the natural logarithm, and become bits only when they are
     reported."""
-    return dense.elbo_terms(x_0, Qs, Ps, prior) / np.log(2)
+    return _right(x_0, Qs, Ps, prior) / np.log(2)
 
 
 @exercise.mistake()
 def signs_flipped(x_0: int, Qs: Array, Ps: Array, prior: Array) -> Array:
     """Your terms add up to the ELBO, a lower bound on log p. The L_t are costs, and add up to its
     negative."""
-    return -dense.elbo_terms(x_0, Qs, Ps, prior)
+    return -_right(x_0, Qs, Ps, prior)
 
 
 @exercise.mistake()
 def terms_reversed(x_0: int, Qs: Array, Ps: Array, prior: Array) -> Array:
     """Your terms are in reverse order. Entry 0 is L_0, and the last is L_T."""
-    return dense.elbo_terms(x_0, Qs, Ps, prior)[::-1]
+    return _right(x_0, Qs, Ps, prior)[::-1]
 
 
 @exercise.mistake(terms=[slice(-1), slice(1, None)])
 def one_term_missing(x_0: int, Qs: Array, Ps: Array, prior: Array, terms: slice) -> Array:
     """One of the end terms is missing. There is a term for each of the T reverse steps, and one for
     the prior."""
-    return dense.elbo_terms(x_0, Qs, Ps, prior)[terms]
+    return _right(x_0, Qs, Ps, prior)[terms]
 
 
 @exercise.mistake()
 def summed(x_0: int, Qs: Array, Ps: Array, prior: Array) -> Array:
     """You return the whole bound. Keep its T+1 terms apart."""
-    return dense.elbo_terms(x_0, Qs, Ps, prior).sum()
+    return _right(x_0, Qs, Ps, prior).sum()

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from d3pm_solutions import dense
+from d3pm_solutions.composing import draft
 from d3pm_solutions.definition import Exercise, Inputs, given
 from d3pm_solutions.exercises import _chains
 from d3pm_solutions.exercises._chains import Array
@@ -27,12 +28,14 @@ exercise = Exercise(
     ],
 )
 
+_right = draft(dense.forecast)
+
 
 @exercise.mistake()
 def column_for_row(today: int, Q: Array, days: int) -> Array:
     """You read the table the wrong way round. Today's weather picks a row of `Q`, so the
     distribution multiplies `Q` from the left."""
-    return dense.forecast(today, Q.T, days)
+    return _right(today, Q.T, days)
 
 
 @exercise.mistake()
@@ -45,16 +48,23 @@ def elementwise_power(today: int, Q: Array, days: int) -> Array:
 @exercise.mistake(offset=[1, -1])
 def one_day_off(today: int, Q: Array, days: int, offset: int) -> Array:
     """Your forecast is one day off. With `days = 0` no step is taken at all."""
-    return dense.forecast(today, Q, days + offset)
+    return _right(today, Q, days + offset)
 
 
 @exercise.mistake()
 def only_tomorrow(today: int, Q: Array, days: int) -> Array:
     """You always look one day ahead, whatever `days` is."""
-    return Q[today]
+    return _right(today, Q, 1)
 
 
 @exercise.mistake()
 def whole_matrix(today: int, Q: Array, days: int) -> Array:
     """You returned the forecast for every possible start. Only today's is wanted."""
-    return np.linalg.matrix_power(Q, days)
+    return np.array([_right(start, Q, days) for start in range(len(Q))])
+
+
+@exercise.mistake(start=[0, -1])
+def wrong_start(today: int, Q: Array, days: int, start: int) -> Array:
+    """Your forecast starts from another state than `today`. States count from 0, so `today` is an
+    index as it stands."""
+    return _right(start and today + start, Q, days)

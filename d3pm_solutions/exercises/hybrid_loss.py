@@ -12,6 +12,7 @@ from torch import Tensor
 
 from course.checking import inputs
 from d3pm_solutions import batched
+from d3pm_solutions.composing import draft
 from d3pm_solutions.definition import Exercise, Inputs, given
 from d3pm_solutions.exercises import _batches, _chains
 from d3pm_solutions.exercises._chains import Array
@@ -24,12 +25,15 @@ def cases(rng: np.random.Generator) -> Iterator[Inputs]:
         logits = (_batches.logits(rng, len(t), L, K) - miss * np.eye(K)[x_0]).round(1)
         tensors = (inputs.Tensor(np.array(x)) for x in (x_0, x_t, t, alpha_bars))
         grad = len(t) == 1 and not miss
-        return given(inputs.Tensor(logits.astype(alpha_bars.dtype), grad), *tensors, lam)
+        return given(
+            inputs.Tensor(logits.astype(alpha_bars.dtype), grad), *tensors, lam, tiny=miss > 0
+        )
 
     alpha_bars = _batches.alpha_bars(rng, 5)
     yield case([2], 2, 3, alpha_bars, _chains.fraction(rng))
     yield case([1], 2, 4, alpha_bars, _chains.fraction(rng))
     yield case([1], 3, 4, alpha_bars, 0.0, miss=32)  # so bad a prediction that an epsilon shows
+    yield case([3], 3, 4, alpha_bars, 0.5, miss=32)  # and one in the cross-entropy
     yield case([3, 2], 3, 4, alpha_bars, 0.0)
     yield case([2, 5, 3], 4, 6, alpha_bars, _chains.fraction(rng))
     yield case([3, 4, 2], 3, 3, alpha_bars, 2.0)
@@ -53,6 +57,15 @@ exercise = Exercise(
 )
 
 
+_EPSILONS = [1e-5, 1e-6, 1e-7, 1e-8, 1e-9, 1e-10, 1e-12]
+
+Change = Callable[[Tensor], Tensor]
+
+
+def _same(term: Tensor) -> Tensor:
+    return term
+
+
 def _kl(q: Tensor, p: Tensor) -> Tensor:
     return (torch.xlogy(q, q) - torch.xlogy(q, p)).sum(-1)
 
@@ -71,11 +84,9 @@ class Parts:
     def step(self, logits: Tensor) -> Tensor:
         return batched.reverse_probs(logits, self.x_t, self.t, self.alpha_bars, "uniform")
 
-    def total(self, kl: Tensor | None = None, cross_entropy: Tensor | None = None) -> Tensor:
-        """The loss, with either (B, L) term replaced."""
-        kl = self.kl if kl is None else kl
-        cross_entropy = self.cross_entropy if cross_entropy is None else cross_entropy
-        return (self.T * kl + self.lam * cross_entropy).sum(-1)
+    def total(self, **parts: Any) -> Tensor:
+        """The loss, with some of the keywords of `_right` replaced."""
+        return _right(self.logits, self.x_0, self.x_t, self.t, self.alpha_bars, self.lam, **parts)
 
     @property
     def T(self) -> int:
@@ -94,12 +105,28 @@ class Parts:
         return self.step(self.logits)
 
     @property
-    def kl(self) -> Tensor:
-        return _kl(self.q, self.p)
-
-    @property
     def cross_entropy(self) -> Tensor:
         return _batches.cross_entropy(self.logits, self.x_0)
+
+
+@draft
+def _right(
+    *arguments: Any,
+    q: Tensor | None = None,
+    p: Tensor | None = None,
+    divergence: Callable[[Tensor, Tensor], Tensor] = _kl,
+    on_kl: Change = _same,
+    steps: Any = None,
+    cross_entropy: Tensor | None = None,
+    on_cross_entropy: Change = _same,
+    lam: float | None = None,
+    add_up: Callable[[Tensor, Tensor], Tensor] = lambda kl, ce: (kl + ce).sum(-1),
+) -> Tensor:
+    """The loss. `add_up` takes its two (B, L) terms, with their weights."""
+    a = Parts(*arguments)
+    kl = on_kl(divergence(a.q if q is None else q, a.p if p is None else p))
+    ce = on_cross_entropy(a.cross_entropy if cross_entropy is None else cross_entropy)
+    return add_up((a.T if steps is None else steps) * kl, (a.lam if lam is None else lam) * ce)
 
 
 _from_parts = _batches.written_with(Parts)
@@ -110,7 +137,7 @@ _from_parts = _batches.written_with(Parts)
 def not_times_T(a: Parts) -> Tensor:
     """Your KL is one term of the bound, but the bound is the sum of T such terms. One term drawn at
     random has to stand in for them all."""
-    return a.total(kl=a.kl / a.T)
+    return a.total(steps=1)
 
 
 @exercise.mistake(count=[lambda a: a.T + 1, lambda a: a.T - 1, lambda a: a.t[:, None]])
@@ -118,7 +145,7 @@ def not_times_T(a: Parts) -> Tensor:
 def wrong_T(a: Parts, count: Callable[[Parts], Any]) -> Tensor:
     """You multiply the KL by the wrong number of steps. The factor is T, the number of times from
     which t was drawn, and `alpha_bars` has T+1 entries."""
-    return a.total(kl=a.kl / a.T * count(a))
+    return a.total(steps=count(a))
 
 
 @exercise.mistake(
@@ -134,8 +161,8 @@ def wrong_T(a: Parts, count: Callable[[Parts], Any]) -> Tensor:
 def lambda_on_the_bound(a: Parts, weights: Callable[[int, float], Any]) -> Tensor:
     """Your λ scales the KL. It belongs on the auxiliary cross-entropy alone, so that λ=0 leaves the
     bound itself."""
-    on_kl, on_cross_entropy = weights(a.T, a.lam)
-    return (on_kl * a.kl + on_cross_entropy * a.cross_entropy).sum(-1)
+    steps, lam = weights(a.T, a.lam)
+    return a.total(steps=steps, lam=lam)
 
 
 @exercise.mistake()
@@ -143,14 +170,14 @@ def lambda_on_the_bound(a: Parts, weights: Callable[[int, float], Any]) -> Tenso
 def T_on_both(a: Parts) -> Tensor:
     """You multiply the cross-entropy by T as well. The bound is a sum over t, but the auxiliary
     loss is an average, for which one draw needs no factor."""
-    return a.total(cross_entropy=a.T * a.cross_entropy)
+    return a.total(lam=a.T * a.lam)
 
 
 @exercise.mistake(weight=[0, 1])
 @_from_parts
 def lambda_unused(a: Parts, weight: int) -> Tensor:
     """Your result does not depend on `lam`. It is the weight of the auxiliary cross-entropy."""
-    return (a.T * a.kl + weight * a.cross_entropy).sum(-1)
+    return a.total(lam=weight)
 
 
 @exercise.mistake()
@@ -158,7 +185,7 @@ def lambda_unused(a: Parts, weight: int) -> Tensor:
 def kl_reversed(a: Parts) -> Tensor:
     """Your KL is the wrong way round. The posterior comes first and supplies the weights. Beware
     that `F.kl_div` takes the model first."""
-    return a.total(kl=_kl(a.p, a.q))
+    return a.total(divergence=lambda q, p: _kl(p, q))
 
 
 @exercise.mistake(
@@ -168,8 +195,7 @@ def kl_reversed(a: Parts) -> Tensor:
 def kl_div_without_logs(a: Parts, arguments: Callable[[Tensor, Tensor], Any]) -> Tensor:
     """A probability stands in your KL where its log should. `F.kl_div` takes the model's
     log-probabilities first, and the posterior's plain probabilities second."""
-    first, second = arguments(a.q, a.p)
-    return a.total(kl=F.kl_div(first, second, reduction="none").sum(-1))
+    return a.total(divergence=lambda q, p: F.kl_div(*arguments(q, p), reduction="none").sum(-1))
 
 
 @exercise.mistake()
@@ -177,7 +203,7 @@ def kl_div_without_logs(a: Parts, arguments: Callable[[Tensor, Tensor], Any]) ->
 def entropy_left_in(a: Parts) -> Tensor:
     """You use the cross-entropy between the posterior and the model in place of their KL. The
     gradient is the same, but the value is too large by the posterior's entropy."""
-    return a.total(kl=-torch.xlogy(a.q, a.p).sum(-1))
+    return a.total(divergence=lambda q, p: -torch.xlogy(q, p).sum(-1))
 
 
 @exercise.mistake()
@@ -185,7 +211,7 @@ def entropy_left_in(a: Parts) -> Tensor:
 def one_hot_as_logits(a: Parts) -> Tensor:
     """You pass a one-hot row as logits. Its softmax is far from certain: (0, 1, 0) becomes about
     (0.21, 0.58, 0.21). Which logits give exactly (0, 1, 0)?"""
-    return a.total(kl=_kl(a.step(a.one_hot), a.p))
+    return a.total(q=a.step(a.one_hot))
 
 
 @exercise.mistake(
@@ -199,7 +225,8 @@ def one_hot_as_logits(a: Parts) -> Tensor:
 def kl_about_x_0(a: Parts, pair: Callable[[Parts], Any]) -> Tensor:
     """Your KL uses a distribution over x_0. Both of its sides are about x_{t-1}: the true x_0 and
     the prediction each have to be folded through the posterior first."""
-    return a.total(kl=_kl(*pair(a)))
+    q, p = pair(a)
+    return a.total(q=q, p=p)
 
 
 @exercise.mistake()
@@ -209,7 +236,23 @@ def joint_form(a: Parts) -> Tensor:
     We want the mixture, as in `reverse_probs`."""
     K, now = a.logits.shape[-1], a.alpha_bars[a.t][:, None, None]
     evidence = now * F.one_hot(a.x_t, K) + (1 - now) / K
-    return a.total(kl=_kl(a.q, a.step(a.logits + evidence.log())))
+    return a.total(p=a.step(a.logits + evidence.log()))
+
+
+@exercise.mistake(log=[torch.log, lambda x: (x + 1e-6).log()])
+@_from_parts
+def joint_form_with_epsilon(a: Parts, log: Change) -> Tensor:
+    """This is the joint form of the D3PM paper, with the small constant that public code adds to
+    each factor. We want the mixture, where each candidate's posterior is normalised before it is
+    weighted, and no constant."""
+    K = a.logits.shape[-1]
+    prev, now = a.alpha_bars[a.t - 1][:, None, None], a.alpha_bars[a.t][:, None, None]
+    likelihood = now / prev * F.one_hot(a.x_t, K) + (1 - now / prev) / K + 1e-6
+    q, p = (
+        F.normalize(likelihood * (prev * belief + (1 - prev) / K + 1e-6), p=1, dim=-1)
+        for belief in (a.one_hot, a.logits.softmax(-1))
+    )
+    return a.total(q=q, p=p, divergence=lambda q, p: (q * (log(q) - log(p))).sum(-1))
 
 
 @exercise.mistake()
@@ -241,12 +284,13 @@ def cross_entropy_of_something_else(a: Parts, term: Callable[[Parts], Tensor]) -
     return a.total(cross_entropy=term(a))
 
 
-@exercise.mistake()
+@exercise.mistake(terms=[("cross_entropy",), ("kl", "cross_entropy"), ("kl",)])
 @_from_parts
-def changed_positions_only(a: Parts) -> Tensor:
+def changed_positions_only(a: Parts, terms: tuple[str, ...]) -> Tensor:
     """You leave out the positions where x_t equals x_0. On the uniform chain the network cannot
     tell which those are, so every position counts."""
-    return a.total(cross_entropy=a.cross_entropy * (a.x_t != a.x_0))
+    changed = a.x_t != a.x_0
+    return a.total(**{f"on_{name}": changed.mul for name in terms})
 
 
 @exercise.mistake(flipped=[("kl",), ("cross_entropy",), ("kl", "cross_entropy")])
@@ -254,7 +298,7 @@ def changed_positions_only(a: Parts) -> Tensor:
 def wrong_sign(a: Parts, flipped: tuple[str, ...]) -> Tensor:
     """A term has the wrong sign, so it rewards bad predictions. Neither a KL nor a cross-entropy is
     ever negative."""
-    return a.total(**{name: -getattr(a, name) for name in flipped})
+    return a.total(**{f"on_{name}": torch.neg for name in flipped})
 
 
 @exercise.mistake()
@@ -262,7 +306,7 @@ def wrong_sign(a: Parts, flipped: tuple[str, ...]) -> Tensor:
 def kl_averaged_over_tokens(a: Parts) -> Tensor:
     """Your KL is an average over the K tokens. It is their sum: the posterior's probabilities are
     the weights already."""
-    return a.total(kl=a.kl / a.logits.shape[-1])
+    return a.total(on_kl=lambda kl: kl / a.logits.shape[-1])
 
 
 @exercise.mistake()
@@ -270,7 +314,7 @@ def kl_averaged_over_tokens(a: Parts) -> Tensor:
 def probabilities_as_logits(a: Parts) -> Tensor:
     """You take a softmax before the model's step, which takes one of its own. `reverse_probs` wants
     the logits as they come."""
-    return a.total(kl=_kl(a.q, a.step(a.logits.softmax(-1))))
+    return a.total(p=a.step(a.logits.softmax(-1)))
 
 
 @exercise.mistake(pooled=["kl", "cross_entropy"])
@@ -278,7 +322,7 @@ def probabilities_as_logits(a: Parts) -> Tensor:
 def batch_added_in(a: Parts, pooled: str) -> Tensor:
     """One of your terms is added up over the whole batch, so each sequence pays for the others too.
     Add over its own positions alone."""
-    return a.total(**{pooled: getattr(a, pooled).sum(0)})
+    return a.total(**{f"on_{pooled}": lambda term: term.sum(0)})
 
 
 @exercise.mistake()
@@ -302,8 +346,7 @@ def logits_reshaped(a: Parts) -> Tensor:
 def mean_over_positions(a: Parts, terms: Callable[[Tensor, Tensor], Any]) -> Tensor:
     """You average over positions. The log-probability of a sequence is a sum over them. Note that
     `F.cross_entropy` averages unless you tell it not to."""
-    kl, cross_entropy = terms(a.kl, a.cross_entropy)
-    return a.T * kl + a.lam * cross_entropy
+    return a.total(add_up=lambda kl, ce: sum(terms(kl, ce)))
 
 
 @exercise.mistake(
@@ -313,14 +356,14 @@ def mean_over_positions(a: Parts, terms: Callable[[Tensor, Tensor], Any]) -> Ten
 def not_one_per_sequence(a: Parts, reduce: Callable[[Tensor], Tensor]) -> Tensor:
     """You add up the wrong axes. The result is one number for each sequence: add up its positions,
     and leave the batch to the training loop."""
-    return reduce(a.T * a.kl + a.lam * a.cross_entropy)
+    return a.total(add_up=lambda kl, ce: reduce(kl + ce))
 
 
 @exercise.mistake(both=[True, False])
 @_from_parts
 def in_bits(a: Parts, both: bool) -> Tensor:
     """You use logarithms to base 2. Losses are in nats, and become bits only when reported."""
-    return a.total() / math.log(2) if both else a.total(kl=a.kl / math.log(2))
+    return a.total() / math.log(2) if both else a.total(on_kl=lambda kl: kl / math.log(2))
 
 
 @exercise.mistake()
@@ -328,7 +371,7 @@ def in_bits(a: Parts, both: bool) -> Tensor:
 def zero_log_zero(a: Parts) -> Tensor:
     """At t=1 the posterior is all on x_0, and its zeros give you 0·log 0, which PyTorch takes for
     NaN. Those terms should count as 0."""
-    return a.total(kl=(a.q * (a.q.log() - a.p.log())).sum(-1))
+    return a.total(divergence=lambda q, p: (q * (q.log() - p.log())).sum(-1))
 
 
 @exercise.mistake()
@@ -337,23 +380,15 @@ def nan_in_the_gradient(a: Parts) -> Tensor:
     """Your value is right, but at t=1 its gradient is NaN, which would ruin the network in one
     step. `torch.where`, `nan_to_num` and `xlogy` hide a NaN only on the way forward. Keep the zeros
     of q out of any log that also depends on the logits, such as that of q/p."""
-    return a.total(kl=torch.where(a.q > 0, a.q * (a.q / a.p).log(), 0).sum(-1))
+    return a.total(divergence=lambda q, p: torch.where(q > 0, q * (q / p).log(), 0).sum(-1))
 
 
-@exercise.mistake(
-    log=[
-        *(
-            lambda x, eps=eps: (x + eps).log()
-            for eps in (1e-5, 1e-6, 1e-7, 1e-8, 1e-9, 1e-10, 1e-12)
-        ),
-        *(lambda x, eps=eps: x.clamp(min=eps).log() for eps in (1e-6, 1e-7, 1e-8)),
-    ]
-)
+@exercise.mistake(guard=_batches.added(_EPSILONS) + _batches.clamped(_EPSILONS))
 @_from_parts
-def epsilon(a: Parts, log: Callable[[Tensor], Tensor]) -> Tensor:
+def epsilon(a: Parts, guard: Change) -> Tensor:
     """A small constant inside your log caps the price of a confident wrong prediction, so the
     result is no longer a bound. Only q has zeros, and those terms can be left out exactly."""
-    return a.total(kl=(a.q * (log(a.q) - log(a.p))).sum(-1))
+    return a.total(divergence=lambda q, p: (q * (guard(q).log() - guard(p).log())).sum(-1))
 
 
 @exercise.mistake(cut=[("kl",), ("cross_entropy",), ("kl", "cross_entropy")])
@@ -362,4 +397,4 @@ def detached(a: Parts, cut: tuple[str, ...]) -> Tensor:
     """Your value is right, but the gradient of a term does not reach the logits, so the network
     could not learn from it. `.detach()`, `.item()`, `.numpy()` and `torch.tensor(...)` all cut
     it."""
-    return a.total(**{name: getattr(a, name).detach() for name in cut})
+    return a.total(**{f"on_{name}": torch.detach for name in cut})

@@ -6,6 +6,7 @@ from itertools import product
 import numpy as np
 
 from d3pm_solutions import dense
+from d3pm_solutions.composing import draft
 from d3pm_solutions.definition import Exercise, Inputs, given
 from d3pm_solutions.exercises import _chains
 from d3pm_solutions.exercises._chains import Array
@@ -19,7 +20,8 @@ def cases(rng: np.random.Generator) -> Iterator[Inputs]:
     yield from [given(q, p), given(p, q), given(p, p), given(q, q), given(np.eye(4)[2], p)]
     yield given(np.array([0.3, 0, 0.7, 0]), np.array([0.6, 0, 0.3, 0.1]))
     yield given(np.array([0.9, 0.1, 0, 0]), np.array([0, 0.5, 0.5, 0]))
-    yield given(np.array([0.6, 0.3, 0.1, 0]), np.array([0.5, 3e-11, 0.25, 0.25]))  # small is not 0
+    yield given(np.array([0.6, 0.3, 0.1, 0]), np.array([0.5, 3e-11, 0.25, 0.25]), tiny=True)
+    yield given(np.array([0.2, 0.8]), np.array([1, 2e-35]), tiny=True)
 
 
 exercise = Exercise(
@@ -36,6 +38,8 @@ exercise = Exercise(
     ],
 )
 
+_right = draft(dense.kl)
+
 
 def _terms(q: Array, p: Array) -> Array:
     return np.where(q > 0, q * np.log(q / p), 0)
@@ -45,26 +49,26 @@ def _terms(q: Array, p: Array) -> Array:
 def arguments_swapped(q: Array, p: Array) -> float:
     """You compute KL(p ‖ q). KL is not symmetric: the first argument is the truth, and does the
     averaging."""
-    return dense.kl(p, q)
+    return _right(p, q)
 
 
 @exercise.mistake()
 def ratio_upside_down(q: Array, p: Array) -> float:
     """Your sign is wrong, as if the ratio were upside down. A KL divergence is never negative."""
-    return -dense.kl(q, p)
+    return -_right(q, p)
 
 
 @exercise.mistake()
 def averaged_under_p(q: Array, p: Array) -> float:
     """You weight the log-ratio by p. The outcomes really come from q, so q does the averaging."""
-    return -dense.kl(p, q)
+    return -_right(p, q)
 
 
 @exercise.mistake(base=[2, 10])
 def not_in_nats(q: Array, p: Array, base: float) -> float:
     """Your result is not in nats. Losses use the natural logarithm, and become bits only when they
     are reported."""
-    return dense.kl(q, p) / np.log(base)
+    return _right(q, p) / np.log(base)
 
 
 @exercise.mistake()
@@ -98,20 +102,20 @@ def masks_p_instead(q: Array, p: Array) -> float:
 @exercise.mistake()
 def infinite_for_any_zero(q: Array, p: Array) -> float:
     """You return infinity whenever p has a zero. That zero costs nothing if q is 0 there too."""
-    return np.inf if (p == 0).any() else dense.kl(q, p)
+    return np.inf if (p == 0).any() else _right(q, p)
 
 
 @exercise.mistake()
 def infinity_made_finite(q: Array, p: Array) -> float:
     """`np.nan_to_num` also turns infinity into a huge finite number. Infinity is the right answer
     where p = 0 < q."""
-    return np.nan_to_num(dense.kl(q, p))
+    return np.nan_to_num(_right(q, p))
 
 
 @exercise.mistake()
 def small_taken_for_zero(q: Array, p: Array) -> float:
     """You treat a very small p as 0. Its cost is large, but finite."""
-    return dense.kl(q, np.where(np.isclose(p, 0), 0, p))
+    return _right(q, np.where(np.isclose(p, 0), 0, p))
 
 
 @exercise.mistake(guard=product(_chains.TINY_EPSILONS, ["add", "clip"]))
@@ -126,7 +130,7 @@ def epsilon(q: Array, p: Array, guard: tuple[float, str]) -> float:
 def mean_for_sum(q: Array, p: Array, counted: Callable[[Array], int]) -> float:
     """You take a mean over the outcomes. The weights q make it an average already, so the terms are
     just added."""
-    return dense.kl(q, p) / counted(q)
+    return _right(q, p) / counted(q)
 
 
 @exercise.mistake()
@@ -146,7 +150,7 @@ def absolute_terms(q: Array, p: Array) -> float:
 def p_taken_for_logs(q: Array, p: Array) -> float:
     """You use p as if it were a logarithm already, as PyTorch's `kl_div` expects. Here both
     arguments are probabilities."""
-    return dense.kl(q, np.exp(p))
+    return _right(q, np.exp(p))
 
 
 @exercise.mistake()

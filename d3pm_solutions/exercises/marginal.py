@@ -6,6 +6,7 @@ from functools import reduce
 import numpy as np
 
 from d3pm_solutions import dense
+from d3pm_solutions.composing import draft
 from d3pm_solutions.definition import Exercise, Inputs, given
 from d3pm_solutions.exercises import _chains
 from d3pm_solutions.exercises._chains import Array
@@ -36,34 +37,36 @@ exercise = Exercise(
     ],
 )
 
+_right = draft(dense.marginal)
+
 
 @exercise.mistake()
 def column_vector(x_0: int, Qs: Array) -> Array:
     """You multiply with the distribution on the right of each matrix. Here distributions are rows,
     and `Q[i, j]` goes from i to j. The uniform chain hides this, because its matrix is
     symmetric."""
-    return dense.marginal(x_0, Qs.transpose(0, 2, 1))
+    return _right(x_0, Qs.transpose(0, 2, 1))
 
 
 @exercise.mistake()
 def column_of_product(x_0: int, Qs: Array) -> Array:
     """You took a column of Q̄_t, which says how to arrive at x_0. A one-hot row times a matrix picks
     a row: where x_0 leads."""
-    return _chains.product(Qs)[:, x_0]
+    return _right(x_0, Qs[::-1].transpose(0, 2, 1))
 
 
 @exercise.mistake()
 def index_wraps_round(x_0: int, Qs: Array) -> Array:
     """You apply the last step first, and then the others. If t counts from 0, then `Qs[t-1]` starts
     with `Qs[-1]`, the last matrix."""
-    return dense.marginal(x_0, np.roll(Qs, 1, axis=0))
+    return _right(x_0, np.roll(Qs, 1, axis=0))
 
 
 @exercise.mistake()
 def reversed_order(x_0: int, Qs: Array) -> Array:
     """You apply the last step first. Matrices do not commute in general, and Q_1 is the one that
     stands next to x_0."""
-    return dense.marginal(x_0, Qs[::-1])
+    return _right(x_0, Qs[::-1])
 
 
 @exercise.mistake()
@@ -83,26 +86,26 @@ def elementwise_from_identity(x_0: int, Qs: Array) -> Array:
 @exercise.mistake(steps=[slice(-1), slice(1, None)])
 def one_step_missing(x_0: int, Qs: Array, steps: slice) -> Array:
     """You leave out one step. `Qs[0]` is Q_1, and every matrix in `Qs` is applied once."""
-    return dense.marginal(x_0, Qs[steps])
+    return _right(x_0, Qs[steps])
 
 
 @exercise.mistake()
 def first_step_twice(x_0: int, Qs: Array) -> Array:
     """You apply Q_1 twice: once to start, and again in the loop."""
-    return dense.marginal(x_0, np.concatenate([Qs[:1], Qs]))
+    return _right(x_0, np.concatenate([Qs[:1], Qs]))
 
 
 @exercise.mistake(step=[slice(-1, None), slice(1)])
 def only_one_step(x_0: int, Qs: Array, step: slice) -> Array:
     """Only one of the steps has any effect. Each step should start from the distribution that the
     step before it left."""
-    return dense.marginal(x_0, Qs[step])
+    return _right(x_0, Qs[step])
 
 
 @exercise.mistake(step=[slice(-1, None), slice(1)])
 def same_step_repeated(x_0: int, Qs: Array, step: slice) -> Array:
     """You use one matrix for every step. Each step has its own Q_t."""
-    return dense.marginal(x_0, Qs[step].repeat(len(Qs), axis=0))
+    return _right(x_0, Qs[step].repeat(len(Qs), axis=0))
 
 
 @exercise.mistake()
@@ -114,20 +117,20 @@ def steps_averaged(x_0: int, Qs: Array) -> Array:
 @exercise.mistake()
 def whole_matrix(x_0: int, Qs: Array) -> Array:
     """You returned all of Q̄_t. The distribution of x_t is the part of it that starts from x_0."""
-    return _chains.product(Qs)
+    return np.array([_right(start, Qs) for start in range(Qs.shape[1])])
 
 
 @exercise.mistake(start=[lambda x_0: 0, lambda x_0: x_0 - 1])
 def wrong_start(x_0: int, Qs: Array, start: Callable[[int], int]) -> Array:
     """Your chain starts from another token than x_0. Tokens count from 0, so x_0 is an index as it
     stands."""
-    return dense.marginal(start(x_0), Qs)
+    return _right(start(x_0), Qs)
 
 
 @exercise.mistake()
 def uniform_start(x_0: int, Qs: Array) -> Array:
     """Your chain starts from the uniform distribution. At time 0 the token is x_0 for certain."""
-    return _chains.product(Qs).mean(axis=0)
+    return whole_matrix(x_0, Qs).mean(axis=0)
 
 
 @exercise.mistake(first=[lambda Qs: Qs[0], lambda Qs: reduce(np.matmul, Qs)])

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from d3pm_solutions import dense
+from d3pm_solutions.composing import draft
 from d3pm_solutions.definition import Exercise, Inputs, given
 from d3pm_solutions.exercises import _chains
 from d3pm_solutions.exercises._chains import Array, Finish, normalised
@@ -28,7 +29,7 @@ def cases(rng: np.random.Generator) -> Iterator[Inputs]:
         ("absorbing", [0, b], 4, 0),
     ]:
         Qbar_prev, Q_t = _chains.chain(chain, betas, K=4)
-        yield given(x_t, x_0, Q_t, Qbar_prev)
+        yield given(x_t, x_0, Q_t, Qbar_prev, tiny=max(betas) < 1e-4)
 
 
 exercise = Exercise(
@@ -36,6 +37,7 @@ exercise = Exercise(
     points=7,
     cases=cases,
     probabilities=True,
+    exact_zeros=True,
     hints=[
         "Take one candidate i for x_{t-1}. Which two things must happen for the path to go from "
         "x_0 through i to x_t, and where in the two matrices are their probabilities?",
@@ -46,26 +48,28 @@ exercise = Exercise(
     ],
 )
 
+_right = draft(dense.posterior)
+
 
 @exercise.mistake()
 def row_for_column(x_t: int, x_0: int, Q_t: Array, Qbar_prev: Array) -> Array:
     """You read `Q_t` as if the step started at x_t. It ends there: you need the chance of arriving
     at x_t from each candidate. The uniform chain hides this, because its matrix is symmetric."""
-    return normalised(Q_t[x_t] * Qbar_prev[x_0])
+    return _right(x_t, x_0, Q_t.T, Qbar_prev)
 
 
 @exercise.mistake()
 def column_for_row(x_t: int, x_0: int, Q_t: Array, Qbar_prev: Array) -> Array:
     """You read `Qbar_prev` as if the path ended at x_0. It starts there: you need the chance of
     going from x_0 to each candidate."""
-    return normalised(Q_t[:, x_t] * Qbar_prev[:, x_0])
+    return _right(x_t, x_0, Q_t, Qbar_prev.T)
 
 
 @exercise.mistake()
 def both_transposed(x_t: int, x_0: int, Q_t: Array, Qbar_prev: Array) -> Array:
     """Both matrices are read the wrong way round. Here `Q[i, j]` is the chance of going from i to
     j, so the first index is always the earlier state."""
-    return normalised(Q_t[x_t] * Qbar_prev[:, x_0])
+    return _right(x_t, x_0, Q_t.T, Qbar_prev.T)
 
 
 @exercise.mistake()
@@ -98,26 +102,26 @@ def denominator_varies(x_t: int, x_0: int, Q_t: Array, Qbar_prev: Array, finish:
 @exercise.mistake()
 def one_step_too_far(x_t: int, x_0: int, Q_t: Array, Qbar_prev: Array) -> Array:
     """Your factor from x_0 covers t steps. The unknown state is at time t−1, one step earlier."""
-    return normalised(Q_t[:, x_t] * (Qbar_prev @ Q_t)[x_0])
+    return _right(x_t, x_0, Q_t, Qbar_prev @ Q_t)
 
 
 @exercise.mistake()
 def whole_path_as_likelihood(x_t: int, x_0: int, Q_t: Array, Qbar_prev: Array) -> Array:
     """Your factor for x_t covers all t steps. Only one step lies between x_{t-1} and x_t."""
-    return normalised((Qbar_prev @ Q_t)[:, x_t] * Qbar_prev[x_0])
+    return _right(x_t, x_0, Qbar_prev @ Q_t, Qbar_prev)
 
 
 @exercise.mistake()
 def tokens_swapped(x_t: int, x_0: int, Q_t: Array, Qbar_prev: Array) -> Array:
     """x_0 and x_t have changed places. The path leaves x_0 and arrives at x_t."""
-    return normalised(Q_t[:, x_0] * Qbar_prev[x_t])
+    return _right(x_0, x_t, Q_t, Qbar_prev)
 
 
 @exercise.mistake()
 def matrices_swapped(x_t: int, x_0: int, Q_t: Array, Qbar_prev: Array) -> Array:
     """The two matrices have changed places. The first t−1 steps start at x_0; the single last step
     ends at x_t."""
-    return normalised(Qbar_prev[:, x_t] * Q_t[x_0])
+    return _right(x_t, x_0, Qbar_prev, Q_t)
 
 
 @exercise.mistake(matrix=["Q_t", "Qbar_prev"])
@@ -125,7 +129,7 @@ def one_matrix_twice(x_t: int, x_0: int, Q_t: Array, Qbar_prev: Array, matrix: s
     """Both of your factors come from the same matrix. One is about t−1 steps, and the other about
     one step."""
     Q = Q_t if matrix == "Q_t" else Qbar_prev
-    return normalised(Q[:, x_t] * Q[x_0])
+    return _right(x_t, x_0, Q, Q)
 
 
 @exercise.mistake(finish=[normalised, np.asarray])
@@ -188,6 +192,14 @@ def epsilon_in_factors(x_t: int, x_0: int, Q_t: Array, Qbar_prev: Array, eps: fl
     """A small constant added to each factor outweighs the real probabilities when a step is
     unlikely. Multiply the probabilities as they are, zeros included."""
     return normalised((Q_t[:, x_t] + eps) * (Qbar_prev[x_0] + eps))
+
+
+@exercise.mistake(eps=_chains.SMALL_EPSILONS[:-2])
+def clamped_denominator(x_t: int, x_0: int, Q_t: Array, Qbar_prev: Array, eps: float) -> Array:
+    """You clamp the denominator, and the clamp takes over when the pair is unlikely. The pair is
+    always possible, so the denominator is never 0."""
+    joint = Q_t[:, x_t] * Qbar_prev[x_0]
+    return joint / max(joint.sum(), eps)
 
 
 @exercise.mistake(matrix=["Q_t", "Qbar_prev"])

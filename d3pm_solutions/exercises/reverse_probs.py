@@ -1,7 +1,7 @@
 """Notebook 06: the mixture reverse step at every position, without a K×K matrix."""
 
 from collections.abc import Callable, Iterator
-from functools import wraps
+from functools import partial, wraps
 from itertools import product
 from typing import Any
 
@@ -12,12 +12,11 @@ from torch import Tensor
 
 from course.checking import inputs
 from d3pm_solutions import batched
+from d3pm_solutions.composing import draft
 from d3pm_solutions.definition import Exercise, Inputs, given
 from d3pm_solutions.exercises import _batches
-from d3pm_solutions.exercises._batches import Coin
+from d3pm_solutions.exercises._batches import Coin, Formula
 from d3pm_solutions.exercises._chains import Array
-
-SCHEDULE_THAT_SHOWS_AN_EPSILON = np.array([1, 1 - 2**-14, 0.5, 0])  # exact in float32 too
 
 
 def cases(rng: np.random.Generator) -> Iterator[Inputs]:
@@ -34,7 +33,7 @@ def cases(rng: np.random.Generator) -> Iterator[Inputs]:
         yield case([2], 2, 3, chain, alpha_bars, grad=True)
         yield case([3, 1, 4], 2, 4, chain, alpha_bars)
         yield case([2, 3], 3, 4, chain, _batches.alpha_bars(rng, 3, last=0.1).astype(np.float32))
-        yield case([1], 2, 4, chain, SCHEDULE_THAT_SHOWS_AN_EPSILON)
+        yield case([1], 2, 4, chain, np.array([1, _batches.BARELY_NOISED, 0.5, 0]), tiny=True)
         yield case([3], 2, 13, chain, alpha_bars, max_elements=13 * 13 - 1)
     yield case([3, 1, 2], 3, 3, "uniform", alpha_bars)
 
@@ -61,10 +60,6 @@ Finish = Callable[[Tensor], Tensor]
 FINISHES: list[Finish] = [lambda p: p, lambda p: p / p.sum(-1, keepdim=True)]
 
 
-def _levels(t: Tensor, alpha_bars: Tensor) -> tuple[Tensor, Tensor]:
-    return alpha_bars[t - 1][:, None, None], alpha_bars[t][:, None, None]
-
-
 def _noised(keep: Tensor, p: Tensor) -> Tensor:
     """p times the uniform matrix that keeps a token with probability `keep`."""
     return keep * p + (1 - keep) / p.shape[-1] * p.sum(-1, keepdim=True)
@@ -81,39 +76,45 @@ def _absorbing(p_x0: Tensor, x_t: Tensor, unmask: Tensor, masked: Tensor | None 
     return torch.where(masked[..., None], from_mask, F.one_hot(x_t, K + 1))
 
 
-def _step(p_x0: Tensor, x_t: Tensor, prev: Tensor, now: Tensor, chain: str) -> Tensor:
-    if chain == "uniform":
-        return _uniform(p_x0, F.one_hot(x_t, p_x0.shape[-1]), prev, now)
+def _from_mask(p_x0: Tensor, x_t: Tensor, prev: Tensor, now: Tensor) -> Tensor:
     return _absorbing(p_x0, x_t, _batches.unmask(prev, now))
 
 
-def _on_uniform(formula: Callable[..., Tensor]) -> Callable[..., Tensor]:
-    """An answer that uses `formula(p_x0, here, prev, now)` there, and is right otherwise."""
+@draft
+def _right(
+    logits: Tensor,
+    x_t: Tensor,
+    t: Tensor,
+    alpha_bars: Tensor,
+    chain: str,
+    *,
+    belief: Finish = lambda logits: logits.softmax(-1),
+    shape: tuple[int, ...] = (-1, 1, 1),
+    uniform: Formula = _uniform,
+    absorbing: Formula = _from_mask,
+) -> Tensor:
+    prev, now = alpha_bars[t - 1].view(shape), alpha_bars[t].view(shape)
+    if chain == "uniform":
+        return uniform(belief(logits), F.one_hot(x_t, logits.shape[-1]), prev, now)
+    return absorbing(belief(logits), x_t, prev, now)
 
-    @wraps(formula)
-    def answer(
-        logits: Tensor, x_t: Tensor, t: Tensor, alpha_bars: Tensor, chain: str, **variant: Any
-    ) -> Tensor:
-        if chain != "uniform":
-            return batched.reverse_probs(logits, x_t, t, alpha_bars, chain)
-        here = F.one_hot(x_t, logits.shape[-1])
-        return formula(logits.softmax(-1), here, *_levels(t, alpha_bars), **variant)
 
-    return answer
+def _on(chain: str) -> Callable[[Formula], Formula]:
+    """A decorator: the answer uses this formula on one chain, and is right on the other."""
+
+    def decorate(formula: Formula) -> Formula:
+        @wraps(formula)
+        def answer(*arguments: Any, **variant: Any) -> Tensor:
+            parts: dict[str, Any] = {chain: partial(formula, **variant)}
+            return _right(*arguments, **parts)
+
+        return answer
+
+    return decorate
 
 
-def _on_absorbing(formula: Callable[..., Tensor]) -> Callable[..., Tensor]:
-    """An answer that uses `formula(p_x0, x_t, prev, now)` there, and is right otherwise."""
-
-    @wraps(formula)
-    def answer(
-        logits: Tensor, x_t: Tensor, t: Tensor, alpha_bars: Tensor, chain: str, **variant: Any
-    ) -> Tensor:
-        if chain != "absorbing":
-            return batched.reverse_probs(logits, x_t, t, alpha_bars, chain)
-        return formula(logits.softmax(-1), x_t, *_levels(t, alpha_bars), **variant)
-
-    return answer
+_on_uniform = _on("uniform")  # formula(p_x0, here, prev, now)
+_on_absorbing = _on("absorbing")  # formula(p_x0, x_t, prev, now)
 
 
 @exercise.mistake()
@@ -122,6 +123,26 @@ def joint_form(p_x0: Tensor, here: Tensor, prev: Tensor, now: Tensor) -> Tensor:
     """On the uniform chain this is the joint form of the D3PM paper: it mixes first, and normalises
     once. We want the mixture, where each candidate is divided by its own chance of reaching x_t."""
     return F.normalize(_noised(now / prev, here) * _noised(prev, p_x0), p=1, dim=-1)
+
+
+@exercise.mistake(chains=CHAINS[::2])
+def joint_form_with_epsilon(
+    logits: Tensor, x_t: Tensor, t: Tensor, alpha_bars: Tensor, chain: str, chains: tuple[str, ...]
+) -> Tensor:
+    """This is the joint form of the D3PM paper, with the small constant that public code adds to
+    each factor. We want the mixture, where each candidate's posterior is normalised before it is
+    weighted, and no constant."""
+    if chain not in chains:
+        return _right(logits, x_t, t, alpha_bars, chain)
+    K, p_x0 = logits.shape[-1], logits.softmax(-1)
+    prev, now = alpha_bars[t - 1][:, None, None], alpha_bars[t][:, None, None]
+    if chain == "uniform":
+        likelihood, prior = _noised(now / prev, F.one_hot(x_t, K)), _noised(prev, p_x0)
+    else:
+        here, mask = F.one_hot(x_t, K + 1), torch.arange(K + 1) == K
+        likelihood = now / prev * here + (1 - now / prev) * here[..., K:]
+        prior = prev * F.pad(p_x0, (0, 1)) + (1 - prev) * mask
+    return F.normalize((likelihood + 1e-6) * (prior + 1e-6), p=1, dim=-1)
 
 
 @exercise.mistake()
@@ -282,7 +303,7 @@ def unmasked_not_copied(p_x0: Tensor, x_t: Tensor, prev: Tensor, now: Tensor) ->
 def cannot_stay_masked(p_x0: Tensor, x_t: Tensor, prev: Tensor, now: Tensor, cut: Finish) -> Tensor:
     """On the absorbing chain your result gives nothing to MASK. The network scores K tokens, but
     x_{t-1} has K+1 states, and a MASK may well stay MASK."""
-    return cut(_step(p_x0, x_t, prev, now, "absorbing"))
+    return cut(_from_mask(p_x0, x_t, prev, now))
 
 
 @exercise.mistake(read=[lambda logits: logits, torch.exp, lambda logits: logits.log_softmax(-1)])
@@ -291,7 +312,7 @@ def softmax_missing(
 ) -> Tensor:
     """What you mix is not a distribution over x_0. Logits are neither probabilities nor their logs:
     a softmax turns them into probabilities."""
-    return _step(read(logits), x_t, *_levels(t, alpha_bars), chain)
+    return _right(logits, x_t, t, alpha_bars, chain, belief=read)
 
 
 @exercise.mistake(axis=[0, 1])
@@ -300,7 +321,7 @@ def softmax_axis(
 ) -> Tensor:
     """Your softmax runs across the sequences or the positions. Each position has a distribution of
     its own, over the K tokens on the last axis."""
-    return _step(logits.softmax(axis), x_t, *_levels(t, alpha_bars), chain)
+    return _right(logits, x_t, t, alpha_bars, chain, belief=lambda x: x.softmax(axis))
 
 
 @exercise.mistake()
@@ -310,7 +331,7 @@ def best_guess_only(
     """You use only the network's best guess. The mixture weights the posterior of every candidate
     for x_0."""
     best = F.one_hot(logits.argmax(-1), logits.shape[-1])
-    return _step(best, x_t, *_levels(t, alpha_bars), chain)
+    return _right(logits, x_t, t, alpha_bars, chain, belief=lambda x: best)
 
 
 @exercise.mistake(form=list(product([-1, 1], CHAINS)))
@@ -320,20 +341,20 @@ def one_step_off(
     """You read ᾱ one step off. `alpha_bars` starts with ᾱ_0 = 1, so unlike `betas` it is indexed by
     t itself."""
     off, chains = form
-    return batched.reverse_probs(logits, x_t, t + off * (chain in chains), alpha_bars, chain)
+    return _right(logits, x_t, t + off * (chain in chains), alpha_bars, chain)
 
 
 @exercise.mistake()
 def square_root(logits: Tensor, x_t: Tensor, t: Tensor, alpha_bars: Tensor, chain: str) -> Tensor:
     """You use √ᾱ. The square root belongs to the Gaussian case, where it scales an amplitude. Here
     ᾱ is a probability already."""
-    return batched.reverse_probs(logits, x_t, t, alpha_bars.sqrt(), chain)
+    return _right(logits, x_t, t, alpha_bars.sqrt(), chain)
 
 
 @exercise.mistake()
 def one_time_for_all(logits: Tensor, x_t: Tensor, t: Tensor, *rest: Any) -> Tensor:
     """You use the first sequence's time for the whole batch. Sequence b has its own, `t[b]`."""
-    return batched.reverse_probs(logits, x_t, t[0].expand_as(t), *rest)
+    return _right(logits, x_t, t[0].expand_as(t), *rest)
 
 
 @exercise.mistake(shape=[(-1,), (-1, 1)])
@@ -342,22 +363,25 @@ def times_along_wrong_axis(
 ) -> Tensor:
     """Your B values of ᾱ are spread over the positions or the tokens instead of the sequences.
     Broadcasting lines shapes up from the right, and (B, L, K) has two axes after B."""
-    prev, now = alpha_bars[t - 1].view(shape), alpha_bars[t].view(shape)
-    return _step(logits.softmax(-1), x_t, prev, now, chain)
+    return _right(logits, x_t, t, alpha_bars, chain, shape=shape)
 
 
-@exercise.mistake(form=list(product([1e-6, 1e-8], CHAINS)))
+@exercise.mistake(form=product([*_batches.added([1e-6, 1e-8]), *_batches.clamped([1e-6])], CHAINS))
 def epsilon(
     logits: Tensor, x_t: Tensor, t: Tensor, alpha_bars: Tensor, chain: str, form: Any
 ) -> Tensor:
     """A small constant in a denominator spoils the first steps, where 1 − ᾱ_t is itself tiny. No
     denominator here is ever 0, so none is needed."""
-    eps = form[0] * (chain in form[1])
-    p_x0, (prev, now) = logits.softmax(-1), _levels(t, alpha_bars)
-    if chain == "absorbing":
-        return _absorbing(p_x0, x_t, (prev - now) / (1 - now + eps))
-    here = F.one_hot(x_t, logits.shape[-1])
-    return _noised(now / prev, here) * _noised(prev, p_x0 / (_noised(now, here) + eps))
+    guard, chains = form
+
+    def uniform(p_x0: Tensor, here: Tensor, prev: Tensor, now: Tensor) -> Tensor:
+        return _noised(now / prev, here) * _noised(prev, p_x0 / guard(_noised(now, here)))
+
+    def absorbing(p_x0: Tensor, x_t: Tensor, prev: Tensor, now: Tensor) -> Tensor:
+        return _absorbing(p_x0, x_t, (prev - now) / guard(1 - now))
+
+    guarded: dict[str, Any] = {"uniform": uniform, "absorbing": absorbing}
+    return _right(logits, x_t, t, alpha_bars, chain, **{each: guarded[each] for each in chains})
 
 
 @exercise.mistake(chains=CHAINS)
@@ -366,7 +390,7 @@ def square_matrix(
 ) -> Tensor:
     """Your numbers are right, but on the way you build a K×K tensor, and `torch.eye(K)` counts as
     one. With a real vocabulary it would not fit. Nothing needs to be larger than the result."""
-    probs = batched.reverse_probs(logits, x_t, t, alpha_bars, chain)
+    probs = _right(logits, x_t, t, alpha_bars, chain)
     return probs @ torch.eye(probs.shape[-1], dtype=probs.dtype) if chain in chains else probs
 
 
@@ -374,4 +398,4 @@ def square_matrix(
 def detached(logits: Tensor, *rest: Any) -> Tensor:
     """Your numbers are right, but no gradient leads back to the logits, so a loss built on them
     could not train. `.detach()`, `.item()`, `.numpy()` and `torch.tensor(...)` all cut it."""
-    return batched.reverse_probs(logits.detach(), *rest)
+    return _right(logits.detach(), *rest)

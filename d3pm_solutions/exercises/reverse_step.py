@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from d3pm_solutions import dense
+from d3pm_solutions.composing import draft
 from d3pm_solutions.definition import Exercise, Inputs, given
 from d3pm_solutions.exercises import _chains
 from d3pm_solutions.exercises._chains import Array, Finish, normalised
@@ -12,10 +13,14 @@ from d3pm_solutions.exercises._chains import Array, Finish, normalised
 
 def cases(rng: np.random.Generator) -> Iterator[Inputs]:
     def case(x_t: int, K: int, Qs: Array, zeros: int = 0) -> Inputs:
-        return given(x_t, _chains.distribution(rng, K, zeros), Qs[-1], _chains.product(Qs[:-1]))
+        p_x0, tiny = _chains.distribution(rng, K, zeros), Qs[Qs > 0].min() < 1e-4
+        return given(x_t, p_x0, Qs[-1], _chains.product(Qs[:-1]), tiny=bool(tiny))
 
-    for t, K, S in [(2, 3, 3), (1, 4, 4), (2, 4, 4), (3, 4, 5), (2, 7, 7)]:
+    for t, K, S in [(2, 3, 3), (1, 4, 4), (2, 4, 4), (2, 7, 7)]:
         yield case(int(rng.integers(S)), K, _chains.matrices(rng, t, S))
+    # An extra state need not be absorbing, whether x_t is that state or a token.
+    for x_t in (4, int(rng.integers(4))):
+        yield case(x_t, 4, _chains.matrices(rng, 3, 5))
     yield case(1, 5, _chains.matrices(rng, 2, 5), zeros=2)
     # From each state a step stays or moves one up, so only some candidates can reach x_t.
     a, b = _chains.fractions(rng, 2)
@@ -31,6 +36,9 @@ def cases(rng: np.random.Generator) -> Iterator[Inputs]:
         ("absorbing", [a, 1], 4),
     ]:
         yield case(x_t, 4, _chains.chain(chain, betas, K=4))
+    # The one candidate that is left had hardly any belief.
+    Qbar_prev, Q_t = _chains.chain("absorbing", [a, b], K=3)
+    yield given(1, np.array([0.7, 1e-13, 0.3]), Q_t, Qbar_prev, tiny=True)
 
 
 exercise = Exercise(
@@ -48,6 +56,8 @@ exercise = Exercise(
     ],
 )
 
+_right = draft(dense.reverse_step)
+
 
 def _joint(x_t: int, p_x0: Array, Q_t: Array, Qbar_prev: Array) -> Array:
     """q(x_{t-1}, x_t | candidate), a row for each candidate."""
@@ -60,6 +70,16 @@ def joint_form(x_t: int, p_x0: Array, Q_t: Array, Qbar_prev: Array) -> Array:
     the evidence of x_t a second time. We want the mixture, where each candidate's posterior is
     normalised before it is weighted."""
     return normalised(p_x0 @ _joint(x_t, p_x0, Q_t, Qbar_prev))
+
+
+@exercise.mistake(eps=[1e-6, 1e-8])
+def joint_form_with_epsilon(
+    x_t: int, p_x0: Array, Q_t: Array, Qbar_prev: Array, eps: float
+) -> Array:
+    """This is the joint form of the D3PM paper, with the small constant that public code adds to
+    each factor. We want the mixture, where each candidate's posterior is normalised before it is
+    weighted, and no constant."""
+    return normalised((Q_t[:, x_t] + eps) * (p_x0 @ Qbar_prev[: len(p_x0)] + eps))
 
 
 @exercise.mistake()
@@ -135,39 +155,39 @@ def best_guess_only(x_t: int, p_x0: Array, Q_t: Array, Qbar_prev: Array, ruled_o
 def prediction_ignored(x_t: int, p_x0: Array, Q_t: Array, Qbar_prev: Array) -> Array:
     """You weight all the candidates alike, so the network has no say. Each counts with its
     probability in `p_x0`."""
-    return dense.reverse_step(x_t, np.ones_like(p_x0), Q_t, Qbar_prev)
+    return _right(x_t, np.ones_like(p_x0), Q_t, Qbar_prev)
 
 
 @exercise.mistake()
 def probabilities_taken_for_logits(x_t: int, p_x0: Array, Q_t: Array, Qbar_prev: Array) -> Array:
     """You pass `p_x0` through a softmax. It holds probabilities already."""
-    return dense.reverse_step(x_t, np.exp(p_x0), Q_t, Qbar_prev)
+    return _right(x_t, np.exp(p_x0), Q_t, Qbar_prev)
 
 
 @exercise.mistake()
 def row_for_column(x_t: int, p_x0: Array, Q_t: Array, Qbar_prev: Array) -> Array:
     """You read `Q_t` as if the step started at x_t. It ends there: you need the chance of arriving
     at x_t from each candidate. The uniform chain hides this, because its matrix is symmetric."""
-    return dense.reverse_step(x_t, p_x0, Q_t.T, Qbar_prev)
+    return _right(x_t, p_x0, Q_t.T, Qbar_prev)
 
 
 @exercise.mistake(Q=[np.asarray, np.transpose])
 def column_for_row(x_t: int, p_x0: Array, Q_t: Array, Qbar_prev: Array, Q: Finish) -> Array:
     """You read `Qbar_prev` as if the path ended at the candidate for x_0. It starts there."""
-    return dense.reverse_step(x_t, p_x0, Q(Q_t), Qbar_prev.T)
+    return _right(x_t, p_x0, Q(Q_t), Qbar_prev.T)
 
 
 @exercise.mistake()
 def one_step_too_far(x_t: int, p_x0: Array, Q_t: Array, Qbar_prev: Array) -> Array:
     """Your factor from x_0 covers t steps. The unknown state is at time t−1, one step earlier."""
-    return dense.reverse_step(x_t, p_x0, Q_t, Qbar_prev @ Q_t)
+    return _right(x_t, p_x0, Q_t, Qbar_prev @ Q_t)
 
 
 @exercise.mistake()
 def matrices_swapped(x_t: int, p_x0: Array, Q_t: Array, Qbar_prev: Array) -> Array:
     """The two matrices have changed places. The first t−1 steps start at x_0; the single last step
     ends at x_t."""
-    return dense.reverse_step(x_t, p_x0, Qbar_prev, Q_t)
+    return _right(x_t, p_x0, Qbar_prev, Q_t)
 
 
 @exercise.mistake()
@@ -197,7 +217,7 @@ def mask_as_candidate(x_t: int, p_x0: Array, Q_t: Array, Qbar_prev: Array, loop:
     never a candidate for x_0."""
     every_state = np.arange(len(Q_t))
     weights = p_x0[every_state] if loop else p_x0 * np.ones(len(Q_t))
-    return dense.reverse_step(x_t, weights, Q_t, Qbar_prev)
+    return _right(x_t, weights, Q_t, Qbar_prev)
 
 
 @exercise.mistake(threshold=[1e-5, 1e-8])
@@ -207,11 +227,26 @@ def small_taken_for_zero(
     """You drop candidates that reach x_t only rarely. Rare is not impossible: drop a candidate only
     if its chance is exactly 0."""
     kept = _joint(x_t, p_x0, Q_t, Qbar_prev).sum(axis=1) > threshold
-    return dense.reverse_step(x_t, p_x0 * kept, Q_t, Qbar_prev)
+    return _right(x_t, p_x0 * kept, Q_t, Qbar_prev)
 
 
 @exercise.mistake()
 def impossible_one_step_early(x_t: int, p_x0: Array, Q_t: Array, Qbar_prev: Array) -> Array:
     """You drop the candidates that cannot be at x_t after t−1 steps. They have one more step in
     which to get there."""
-    return dense.reverse_step(x_t, p_x0 * (Qbar_prev[: len(p_x0), x_t] > 0), Q_t, Qbar_prev)
+    return _right(x_t, p_x0 * (Qbar_prev[: len(p_x0), x_t] > 0), Q_t, Qbar_prev)
+
+
+@exercise.mistake(shortcut=[False, True])
+def extra_state_taken_for_mask(
+    x_t: int, p_x0: Array, Q_t: Array, Qbar_prev: Array, shortcut: bool
+) -> Array:
+    """You take every chain with K+1 states for the absorbing one. The matrices may be any, so work
+    from their entries, and not from their shape."""
+    K = len(p_x0)
+    if len(Q_t) > K > x_t:
+        return np.eye(K + 1)[x_t]
+    if shortcut and len(Q_t) > K:
+        unmask = dense.unmask_probability(Qbar_prev[0, 0], Qbar_prev[0, 0] * Q_t[0, 0])
+        return np.append(unmask * p_x0, 1 - unmask)
+    return _right(x_t, p_x0, Q_t, Qbar_prev)

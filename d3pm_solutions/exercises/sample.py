@@ -1,8 +1,8 @@
 """Notebook 07: the absorbing chain's sampler, with jumps and infilling."""
 
 from collections.abc import Callable, Iterator
-from functools import reduce
-from itertools import pairwise
+from functools import partial, reduce
+from itertools import pairwise, product
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from torch import Generator, Tensor
 from course.checking import inputs
 from d3pm_solutions import batched
 from d3pm_solutions.batched import Denoiser
+from d3pm_solutions.composing import draft
 from d3pm_solutions.definition import Exercise, Inputs, given
 from d3pm_solutions.exercises import _batches, _chains
 from d3pm_solutions.exercises._batches import Coin
@@ -35,9 +36,15 @@ def law(tables: inputs.Denoiser, x_T: list[int], alpha_bars: Array, times: list[
 
 
 def cases(rng: np.random.Generator) -> Iterator[Inputs]:
-    def case(tables: inputs.Denoiser, x_T: Array, times: list[int], **options: Any) -> Inputs:
+    def case(
+        tables: inputs.Denoiser,
+        x_T: Array,
+        times: list[int],
+        ab: Array | None = None,
+        **options: Any,
+    ) -> Inputs:
         K, generator = tables.token.shape[1], inputs.TorchRng(_chains.seed(rng))
-        schedule = inputs.Tensor(alpha_bars.astype(tables.token.dtype))
+        schedule = inputs.Tensor((alpha_bars if ab is None else ab).astype(tables.token.dtype))
         return given(tables, inputs.Tensor(x_T), K, schedule, times, generator, **options)
 
     def network(K: int, neighbour: float, clock: float, dtype: str = "f8") -> inputs.Denoiser:
@@ -61,18 +68,33 @@ def cases(rng: np.random.Generator) -> Iterator[Inputs]:
     yield case(network(K, 50, 0), gaps, [5, 4, 3, 2, 1, 0])
     yield case(network(K, 50, 0), x_T[:2], [5, 2, 0])
     yield case(network(K, 0, 50), np.full((2, 5), K), [5, 0])
+    # Nothing is revealed before the last jump, and by then the network has changed its mind.
+    late = np.array([1, 4e-9, 3e-9, 2e-9, 1e-9, 0])
+    yield case(network(K, 0, 50), np.full((2, 6), K), [5, 4, 2, 0], late)
 
     # B stays small, since a wrong broadcast can make a tensor of B×B×L numbers. A draw is a stretch
     # of a row, which depends on no other: it starts with a visible token, or neighbours are unused.
     for tables, pattern, shape, times, repeats in [
-        (network(6, 0, 4), [6], (20, 500), [5, 4, 3, 2, 1, 0], 1),
-        (network(6, 0, 4, "f4"), [6], (20, 500), [5, 3, 1, 0], 1),
-        (network(3, 0, 1), [3], (20, 500), [5, 0], 1),
-        (network(3, 3, 0), [int(rng.integers(3)), 3, 3], (20, 600), [5, 4, 3, 2, 1, 0], 1),
-        (network(2, 0, 3), [2] * 4, (2, 2), [5, 2, 0], 300),
+        (network(6, 0, 4), [6], (20, 300), [5, 4, 3, 2, 1, 0], 1),
+        (network(6, 0, 4, "f4"), [6], (20, 300), [5, 3, 1, 0], 1),
+        (network(3, 0, 1), [3], (20, 300), [5, 0], 1),
+        (network(3, 3, 0), [int(rng.integers(3)), 3, 3], (20, 450), [5, 4, 3, 2, 1, 0], 1),
+        (network(4, 0, 2), [4], (3, 100), [5, 2, 0], 1),
+        (network(2, 0, 6), [2] * 4, (2, 2), [5, 2, 0], 200),
     ]:
         x_T = np.resize(pattern, shape)
         yield case(tables, x_T, times, law=law(tables, pattern, alpha_bars, times), repeats=repeats)
+
+    # Half the belief against a tail shows a temperature best. A longer tail shows a top-k or a
+    # threshold, and two rare tokens show a top-p.
+    for belief, shape in [
+        (_chains.long_tail(16), (16, 1_000)),
+        (_chains.long_tail(120), (4, 150)),
+        (np.array([0.6, 0.003, 0.395, 0.002]), (12, 1_000)),
+    ]:
+        K, blank = len(belief), np.zeros((len(belief) + 1, len(belief)))
+        tables = inputs.Denoiser(blank, blank, np.tile(np.log(belief) + 7, (6, 1)))
+        yield case(tables, np.full(shape, K), [5, 0], law=np.append(belief, 0), tiny=True)
 
 
 exercise = Exercise(
@@ -99,6 +121,11 @@ def _invert(probs: Tensor, u: Tensor) -> Tensor:
     return (probs.cumsum(-1)[..., :-1] <= u).sum(-1)
 
 
+def _toss(undecided: Tensor, chance: Any, generator: Generator) -> Tensor:
+    return undecided & (torch.rand(undecided.shape, generator=generator) < chance)
+
+
+@draft
 def _sample(
     denoiser: Denoiser,
     x_T: Tensor,
@@ -110,7 +137,7 @@ def _sample(
     ask: Callable[..., tuple[Tensor, int]] = lambda x_T, x_t, t, s, T: (x_t, t),
     draw: Callable[[Tensor, Generator], Tensor] = _draw,
     chance: Callable[..., Any] = lambda ab, t, s: _batches.unmask(ab[s], ab[t]),
-    coins: Callable[[int, int], tuple[int, int]] = lambda B, L: (B, L),
+    toss: Callable[[Tensor, Any, Generator], Tensor] = _toss,
     open_to_change: Callable[..., Any] = lambda x_T, x_t, K: x_t == K,
 ) -> Tensor:
     """The right sampler, with a keyword for each part that a mistake may replace."""
@@ -118,12 +145,12 @@ def _sample(
     for t, s in pairwise(times):
         shown, told = ask(x_T, x_t, t, s, times[0])
         guess = draw(denoiser(shown, torch.full((len(x_t),), told)), generator)
-        coin = torch.rand(coins(*x_t.shape), generator=generator) < chance(alpha_bars, t, s)
-        x_t = torch.where(coin & open_to_change(x_T, x_t, K), guess, x_t)
+        undecided = open_to_change(x_T, x_t, K)
+        x_t = torch.where(toss(undecided, chance(alpha_bars, t, s), generator), guess, x_t)
     return x_t
 
 
-@exercise.mistake(among=[lambda x_T, x_t, K: True, lambda x_T, x_t, K: x_T == K])
+@exercise.mistake(among=[lambda x_T, x_t, K: x_t >= 0, lambda x_T, x_t, K: x_T == K])
 def unmasked_not_copied(*arguments: Any, among: Callable[..., Any]) -> Tensor:
     """You let visible tokens change. On the absorbing chain a token that is not MASK in the current
     x_t is copied, whether it was given or you drew it earlier."""
@@ -266,7 +293,11 @@ def times_ignored(
 def shared_coin(*arguments: Any, shape: Callable[[int, int], tuple[int, int]]) -> Tensor:
     """Several positions share one coin, so they are unmasked together. Each of the B·L positions
     needs a random number of its own."""
-    return _sample(*arguments, coins=shape)
+
+    def toss(undecided: Tensor, chance: Any, generator: Generator) -> Tensor:
+        return undecided & (torch.rand(shape(*undecided.shape), generator=generator) < chance)
+
+    return _sample(*arguments, toss=toss)
 
 
 @exercise.mistake()
@@ -289,3 +320,78 @@ def overwrites_x_T(denoiser: Denoiser, x_T: Tensor, *rest: Any) -> Tensor:
     """You write into `x_T` itself, so a second call with it would find nothing left to fill in.
     `x_t = x_T` gives the same tensor a second name."""
     return x_T.copy_(_sample(denoiser, x_T, *rest))
+
+
+@exercise.mistake(couples=True, form=product([torch.round, torch.ceil], [False, True]))
+def fixed_count(*arguments: Any, form: tuple[Callable[[Tensor], Tensor], bool]) -> Tensor:
+    """You reveal a fixed number of MASKs in each jump. The number should be random too: each
+    position tosses its coin without regard to the others."""
+    rounded, over_the_batch = form
+
+    def toss(undecided: Tensor, chance: Tensor, generator: Generator) -> Tensor:
+        rows = undecided.view(1, -1) if over_the_batch else undecided
+        ranks = (torch.rand(rows.shape, generator=generator) - 1.0 * rows).argsort().argsort()
+        return (ranks < rounded(chance * rows.sum(-1, keepdim=True))).view_as(undecided)
+
+    return _sample(*arguments, toss=toss)
+
+
+@exercise.mistake(whole_batch=[True, False])
+def stale_belief(denoiser: Denoiser, *rest: Any, whole_batch: bool) -> Tensor:
+    """You reuse the network's last prediction until a token changes. The network is also told the
+    time, so its prediction changes in every jump."""
+    last: list[Tensor] = []
+
+    def remembering(x_t: Tensor, t: Tensor) -> Tensor:
+        logits = denoiser(x_t, t)
+        if last:
+            same = (x_t == last[0]).all() if whole_batch else (x_t == last[0]).all(1)[:, None, None]
+            logits = torch.where(same, last[1], logits)
+        last[:] = x_t, logits
+        return logits
+
+    return _sample(remembering, *rest)
+
+
+@exercise.mistake(size=[0.5, 0.7, 0.8, 0.9, 1.5, 2, 0.6, 0.75, 0.85, 0.95, 1.1, 1.2, 1.3])
+def temperature(*arguments: Any, size: float) -> Tensor:
+    """You scale the logits before the softmax, as a temperature does. That draws from another
+    distribution than the model's, so use the logits as they come."""
+    return _sample(*arguments, draw=lambda logits, generator: _draw(logits / size, generator))
+
+
+def _top_k(k: int, probs: Tensor) -> Tensor:
+    return probs >= probs.topk(min(k, probs.shape[-1])).values[..., -1:]
+
+
+def _top_p(mass: float, probs: Tensor) -> Tensor:
+    ordered, order = probs.sort(descending=True)
+    return (ordered.cumsum(-1) - ordered < mass).gather(-1, order.argsort())
+
+
+def _at_least(floor: float, probs: Tensor) -> Tensor:
+    return probs >= floor
+
+
+@exercise.mistake(
+    kept=[
+        *(partial(_top_k, k) for k in (2, 3, 5, 10, 50)),
+        *(partial(_top_p, mass) for mass in (0.9, 0.95)),
+        *(partial(_at_least, floor) for floor in (0.01, 0.05)),
+    ]
+)
+def tail_cut_off(*arguments: Any, kept: Callable[[Tensor], Tensor]) -> Tensor:
+    """You never draw the least likely tokens, as with top-k, top-p or a threshold. Every token must
+    come up as often as the softmax says, however rare it is."""
+
+    def draw(logits: Tensor, generator: Generator) -> Tensor:
+        return _draw(logits.masked_fill(~kept(logits.softmax(-1)), -torch.inf), generator)
+
+    return _sample(*arguments, draw=draw)
+
+
+@exercise.mistake()
+def coin_times_mixed_up(*arguments: Any) -> Tensor:
+    """Your coin divides by the chance of being MASK at time s. What is known is that the position
+    is MASK at time t."""
+    return _sample(*arguments, chance=lambda ab, t, s: (ab[s] - ab[t]) / (1 - ab[s]))

@@ -7,6 +7,7 @@ import numpy as np
 
 from course.checking.inputs import Rng
 from d3pm_solutions import dense
+from d3pm_solutions.composing import draft
 from d3pm_solutions.definition import Exercise, Inputs, given
 from d3pm_solutions.exercises import _chains
 from d3pm_solutions.exercises._chains import Array, Finish, normalised
@@ -28,10 +29,19 @@ def cases(rng: Generator) -> Iterator[Inputs]:
         (2, _chains.matrices(rng, 3, 3, zeros=1)),
         (0, _chains.chain("absorbing", _chains.fractions(rng, 2), K=2)),
     ]:
-        yield given(x_0, Qs, 8_000, generator(), law=_path_law(x_0, Qs))
+        yield given(x_0, Qs, 4_000, generator(), law=_path_law(x_0, Qs))
+    Qs = _chains.matrices(rng, 2, 3, zeros=1)
+    yield given(0, Qs, 300, generator(), law=_path_law(0, Qs))
+    # A long tail, and two rare moves beside many impossible ones.
+    for row, n in [
+        (_chains.long_tail(24), 1_500),
+        (np.pad([0.6, 0.003, 0.395, 0.002], 10), 10_000),
+    ]:
+        Qs = np.tile(row, (1, len(row), 1))
+        yield given(2, Qs, n, generator(), law=_path_law(2, Qs), tiny=True)
     Qs = _chains.chain("uniform", [0.8, 0.6], K=2)
     one_path = _path_law(1, Qs)
-    yield given(1, Qs, 2, generator(), law=np.multiply.outer(one_path, one_path), repeats=1_000)
+    yield given(1, Qs, 2, generator(), law=np.multiply.outer(one_path, one_path), repeats=300)
 
 
 def _path_law(x_0: int, Qs: Array) -> Array:
@@ -51,6 +61,8 @@ exercise = Exercise(
         "draw of its own at every step.",
     ],
 )
+
+_right = draft(dense.simulate)
 
 
 def _draw(rows: Array, u: Array) -> Array:
@@ -97,41 +109,41 @@ def column_for_row(x_0: int, Qs: Array, n: int, rng: Generator, finish: Finish) 
 def cumulative_matrices(x_0: int, Qs: Array, n: int, rng: Generator) -> Array:
     """You step from x_{t-1} with Q̄_t, which covers all the steps since x_0. One step takes Q_t."""
     Qbars = np.array([_chains.product(Qs[: t + 1]) for t in range(len(Qs))]).reshape(Qs.shape)
-    return dense.simulate(x_0, Qbars, n, rng)
+    return _right(x_0, Qbars, n, rng)
 
 
 @exercise.mistake(order=[lambda Qs: Qs[::-1], lambda Qs: np.roll(Qs, 1, axis=0)])
 def steps_out_of_order(x_0: int, Qs: Array, n: int, rng: Generator, order: Finish) -> Array:
     """You use the matrices in the wrong order. `Qs[0]` is Q_1, and leads from column 0 to column
     1."""
-    return dense.simulate(x_0, order(Qs), n, rng)
+    return _right(x_0, order(Qs), n, rng)
 
 
 @exercise.mistake(step=[slice(1), slice(-1, None)])
 def same_step_repeated(x_0: int, Qs: Array, n: int, rng: Generator, step: slice) -> Array:
     """You use one matrix for every step. Each step has its own Q_t."""
-    return dense.simulate(x_0, Qs[step].repeat(len(Qs), axis=0), n, rng)
+    return _right(x_0, Qs[step].repeat(len(Qs), axis=0), n, rng)
 
 
 @exercise.mistake()
 def most_likely_step(x_0: int, Qs: Array, n: int, rng: Generator) -> Array:
     """You always take the most likely next state. A simulation draws it, so that unlikely states
     turn up too."""
-    return dense.simulate(x_0, np.eye(Qs.shape[1])[Qs.argmax(axis=2)], n, rng)
+    return _right(x_0, np.eye(Qs.shape[1])[Qs.argmax(axis=2)], n, rng)
 
 
 @exercise.mistake()
 def ignores_probabilities(x_0: int, Qs: Array, n: int, rng: Generator) -> Array:
     """Your next state is uniform, whatever Q_t says. Without `p=`, `rng.choice` makes all states
     equally likely."""
-    return dense.simulate(x_0, normalised(np.ones_like(Qs)), n, rng)
+    return _right(x_0, normalised(np.ones_like(Qs)), n, rng)
 
 
 @exercise.mistake(couples=True)
 def one_path_copied(x_0: int, Qs: Array, n: int, rng: Generator) -> Array:
     """All your paths are the same, because they share their random numbers. Every path needs a draw
     of its own at every step."""
-    return dense.simulate(x_0, Qs, 1, rng).repeat(n, axis=0)
+    return _right(x_0, Qs, 1, rng).repeat(n, axis=0)
 
 
 @exercise.mistake()
@@ -156,48 +168,48 @@ def state_carried_over(x_0: int, Qs: Array, n: int, rng: Generator) -> Array:
 def gumbel_on_probabilities(x_0: int, Qs: Array, n: int, rng: Generator) -> Array:
     """You add Gumbel noise to probabilities. That trick draws correctly only from their
     logarithms."""
-    return dense.simulate(x_0, normalised(np.exp(Qs)), n, rng)
+    return _right(x_0, normalised(np.exp(Qs)), n, rng)
 
 
 @exercise.mistake(columns=[slice(1, None), slice(-1)])
 def one_time_missing(x_0: int, Qs: Array, n: int, rng: Generator, columns: slice) -> Array:
     """Your paths are one state short. A path of t steps visits t+1 states, from x_0 to x_t."""
-    return dense.simulate(x_0, Qs, n, rng)[:, columns]
+    return _right(x_0, Qs, n, rng)[:, columns]
 
 
 @exercise.mistake()
 def first_column_unset(x_0: int, Qs: Array, n: int, rng: Generator) -> Array:
     """Your first column is 0, whatever x_0 is. Each path begins with x_0."""
-    return dense.simulate(x_0, Qs, n, rng) * (np.arange(len(Qs) + 1) > 0)
+    return _right(x_0, Qs, n, rng) * (np.arange(len(Qs) + 1) > 0)
 
 
 @exercise.mistake()
 def starts_at_zero(x_0: int, Qs: Array, n: int, rng: Generator) -> Array:
     """Your paths start from token 0, whatever x_0 is."""
-    return dense.simulate(0, Qs, n, rng)
+    return _right(0, Qs, n, rng)
 
 
 @exercise.mistake()
 def only_the_ends(x_0: int, Qs: Array, n: int, rng: Generator) -> Array:
     """You return only where each path ends. Keep every state that it visits."""
-    return dense.simulate(x_0, Qs, n, rng)[:, -1]
+    return _right(x_0, Qs, n, rng)[:, -1]
 
 
 @exercise.mistake()
 def paths_as_columns(x_0: int, Qs: Array, n: int, rng: Generator) -> Array:
     """Your axes have changed places. Each path is a row, and time runs along it."""
-    return dense.simulate(x_0, Qs, n, rng).T
+    return _right(x_0, Qs, n, rng).T
 
 
 @exercise.mistake()
 def float_tokens(x_0: int, Qs: Array, n: int, rng: Generator) -> Array:
     """Your states are floats. A state is an index, so the array must hold integers. `np.zeros`
     gives floats unless it is told a `dtype`."""
-    return dense.simulate(x_0, Qs, n, rng).astype(float)
+    return _right(x_0, Qs, n, rng).astype(float)
 
 
 @exercise.mistake()
 def needs_a_step(x_0: int, Qs: Array, n: int, rng: Generator) -> Array:
     """Your code needs at least one matrix. With t = 0 there is none, and each path is just x_0. The
     array keeps its shape, (0, S, S), so S can be read from that."""
-    return dense.simulate(x_0, Qs.reshape(-1, *Qs[0].shape), n, rng)
+    return _right(x_0, Qs.reshape(-1, *Qs[0].shape), n, rng)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from d3pm_solutions import dense
+from d3pm_solutions.composing import draft
 from d3pm_solutions.definition import Exercise, Inputs, given
 from d3pm_solutions.exercises import _chains
 from d3pm_solutions.exercises._chains import Array, normalised
@@ -30,38 +31,53 @@ exercise = Exercise(
 )
 
 
+@draft
+def _right(
+    beta: float,
+    K: int,
+    *,
+    keep: float | None = None,
+    noise: float | None = None,
+    among: int | None = None,
+    diagonal_redrawn: bool = True,
+) -> Array:
+    keep = 1 - beta if keep is None else keep
+    redraw = (beta if noise is None else noise) / (among or K)
+    return np.where(np.eye(K), keep + redraw * diagonal_redrawn, redraw)
+
+
 @exercise.mistake()
 def beta_keeps(beta: float, K: int) -> Array:
     """The two weights have changed places. β is the chance of a redraw, so β = 0 must leave every
     token alone."""
-    return dense.uniform_matrix(1 - beta, K)
+    return _right(1 - beta, K)
 
 
 @exercise.mistake()
 def never_redraws_itself(beta: float, K: int) -> Array:
     """You share β among the K−1 other tokens. The redraw is from all K, and may land on the token
     that it replaces."""
-    return np.where(np.eye(K), 1 - beta, beta / (K - 1))
+    return _right(beta, K, among=K - 1, diagonal_redrawn=False)
 
 
 @exercise.mistake()
 def diagonal_misses_redraw(beta: float, K: int) -> Array:
     """Your diagonal counts only the token that was left alone. A token also stays the same when the
     redraw lands on it."""
-    return np.where(np.eye(K), 1 - beta, beta / K)
+    return _right(beta, K, diagonal_redrawn=False)
 
 
 @exercise.mistake()
 def diagonal_only_redraw(beta: float, K: int) -> Array:
     """Your rows hold only the redraw. The chance that the token is left alone is missing."""
-    return np.full((K, K), beta / K)
+    return _right(beta, K, keep=0)
 
 
 @exercise.mistake()
 def noise_not_shared(beta: float, K: int) -> Array:
     """Every token gets the whole of β. A redraw lands on just one of the K tokens, so they have to
     share it."""
-    return (1 - beta) * np.eye(K) + beta
+    return _right(beta, K, among=1)
 
 
 @exercise.mistake()
@@ -74,40 +90,40 @@ def renormalised(beta: float, K: int) -> Array:
 @exercise.mistake(count=[lambda K: K - 1, lambda K: K + 1, lambda K: K * K])
 def wrong_share(beta: float, K: int, count: Callable[[int], int]) -> Array:
     """You divide β by the wrong count. A redraw chooses among exactly K tokens."""
-    return (1 - beta) * np.eye(K) + beta / count(K)
+    return _right(beta, K, among=count(K))
 
 
 @exercise.mistake()
 def identity_not_weighted(beta: float, K: int) -> Array:
     """Your token is left alone with probability 1, and redrawn on top of that. The two things are
     alternatives, and their chances add up to 1."""
-    return np.eye(K) + beta / K
+    return _right(beta, K, keep=1)
 
 
 @exercise.mistake()
 def noise_not_weighted(beta: float, K: int) -> Array:
     """Your redraw does not depend on β. It happens only with probability β."""
-    return (1 - beta) * np.eye(K) + 1 / K
+    return _right(beta, K, noise=1)
 
 
 @exercise.mistake()
 def identity_for_ones(beta: float, K: int) -> Array:
     """Your noise sits on the diagonal alone, so no token ever changes. A redraw can land in any
     column."""
-    return (1 - beta + beta / K) * np.eye(K)
+    return _right(beta, K) * np.eye(K)
 
 
 @exercise.mistake()
 def extra_state(beta: float, K: int) -> Array:
     """Your matrix has one state too many. Only the absorbing chain has a MASK."""
-    return dense.uniform_matrix(beta, K + 1)
+    return _right(beta, K + 1)
 
 
 @exercise.mistake()
 def square_root(beta: float, K: int) -> Array:
     """Square roots belong to the Gaussian case, where they scale amplitudes. Here the weights are
     probabilities."""
-    return np.sqrt(1 - beta) * np.eye(K) + np.sqrt(beta) / K
+    return _right(beta, K, keep=np.sqrt(1 - beta), noise=np.sqrt(beta))
 
 
 @exercise.mistake()

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from d3pm_solutions import dense
+from d3pm_solutions.composing import draft
 from d3pm_solutions.definition import Exercise, Inputs, given
 from d3pm_solutions.exercises import _chains
 from d3pm_solutions.exercises._chains import Array, normalised
@@ -28,45 +29,60 @@ exercise = Exercise(
 )
 
 
+@draft
+def _right(
+    alpha_bar: float,
+    K: int,
+    *,
+    keep: float | None = None,
+    noise: float | None = None,
+    among: int | None = None,
+    diagonal_redrawn: bool = True,
+) -> Array:
+    keep = alpha_bar if keep is None else keep
+    redraw = (1 - alpha_bar if noise is None else noise) / (among or K)
+    return np.where(np.eye(K), keep + redraw * diagonal_redrawn, redraw)
+
+
 @exercise.mistake()
 def alpha_bar_redraws(alpha_bar: float, K: int) -> Array:
     """You use ᾱ_t the way that β_t was used. ᾱ_t is the chance that a token is untouched, so
     ᾱ_t = 1 must give the identity."""
-    return dense.uniform_qbar(1 - alpha_bar, K)
+    return _right(1 - alpha_bar, K)
 
 
 @exercise.mistake()
 def square_root(alpha_bar: float, K: int) -> Array:
     """You keep a token with probability √ᾱ_t. The square root belongs to the Gaussian case, where
     it scales an amplitude. Here ᾱ_t is a probability already."""
-    return dense.uniform_qbar(alpha_bar**0.5, K)
+    return _right(alpha_bar**0.5, K)
 
 
 @exercise.mistake(power=[0.5, 1])
 def gaussian_weights(alpha_bar: float, K: int, power: float) -> Array:
     """You took a weight from the Gaussian case, where amplitudes have square roots. Here the
     weights are probabilities, and add up to 1 as they are."""
-    return alpha_bar**0.5 * np.eye(K) + (1 - alpha_bar) ** power / K
+    return _right(alpha_bar, K, keep=alpha_bar**0.5, noise=(1 - alpha_bar) ** power)
 
 
 @exercise.mistake()
 def diagonal_is_alpha_bar(alpha_bar: float, K: int) -> Array:
     """Your diagonal is exactly ᾱ_t. Being untouched is not the only way to be the same token: a
     redraw may land on the original."""
-    return np.where(np.eye(K), alpha_bar, (1 - alpha_bar) / K)
+    return _right(alpha_bar, K, diagonal_redrawn=False)
 
 
 @exercise.mistake()
 def never_redraws_itself(alpha_bar: float, K: int) -> Array:
     """You share 1 − ᾱ_t among the K−1 other tokens. A token that was redrawn is uniform over all K,
     the original included."""
-    return np.where(np.eye(K), alpha_bar, (1 - alpha_bar) / (K - 1))
+    return _right(alpha_bar, K, among=K - 1, diagonal_redrawn=False)
 
 
 @exercise.mistake()
 def J_is_all_ones(alpha_bar: float, K: int) -> Array:
     """Your J is all ones. J is a transition matrix itself, so each of its rows adds up to 1."""
-    return alpha_bar * np.eye(K) + (1 - alpha_bar)
+    return _right(alpha_bar, K, among=1)
 
 
 @exercise.mistake()
@@ -79,17 +95,24 @@ def renormalised(alpha_bar: float, K: int) -> Array:
 @exercise.mistake(count=[lambda K: K - 1, lambda K: K + 1, lambda K: K * K])
 def wrong_share(alpha_bar: float, K: int, count: Callable[[int], int]) -> Array:
     """The entries of your J have the wrong size. A redraw chooses among exactly K tokens."""
-    return alpha_bar * np.eye(K) + (1 - alpha_bar) / count(K)
+    return _right(alpha_bar, K, among=count(K))
 
 
 @exercise.mistake(weight=[lambda alpha_bar: 1, lambda alpha_bar: alpha_bar])
 def weights_do_not_add_up(alpha_bar: float, K: int, weight: Callable[[float], float]) -> Array:
     """The weight on your J is not the chance that the token was redrawn at least once. That is the
     opposite of being untouched."""
-    return alpha_bar * np.eye(K) + weight(alpha_bar) / K
+    return _right(alpha_bar, K, noise=weight(alpha_bar))
 
 
 @exercise.mistake()
 def extra_state(alpha_bar: float, K: int) -> Array:
     """Your matrix has one state too many. Only the absorbing chain has a MASK."""
-    return dense.uniform_qbar(alpha_bar, K + 1)
+    return _right(alpha_bar, K + 1)
+
+
+@exercise.mistake(weight=[1, 0])
+def identity_not_weighted(alpha_bar: float, K: int, weight: int) -> Array:
+    """The weight on your identity does not depend on ᾱ_t. It is the chance that the token is
+    untouched."""
+    return _right(alpha_bar, K, keep=weight)

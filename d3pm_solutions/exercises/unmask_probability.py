@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from d3pm_solutions import dense
+from d3pm_solutions.composing import draft
 from d3pm_solutions.definition import Exercise, Inputs, given
 from d3pm_solutions.exercises import _chains
 
@@ -16,7 +17,7 @@ def cases(rng: np.random.Generator) -> Iterator[Inputs]:
     some = _chains.fraction(rng)
     yield from [given(1.0, some), given(some, 0.0), given(some, some), given(1.0, 0.0)]
     # So close to 1 that an epsilon shows. Powers of two lose nothing in float32.
-    yield given(1 - 2.0**-17, 1 - 2.0**-15)
+    yield given(1 - 2.0**-17, 1 - 2.0**-15, tiny=True)
 
 
 exercise = Exercise(
@@ -34,24 +35,31 @@ exercise = Exercise(
 )
 
 
+@draft
+def _right(
+    prev: float, now: float, *, above: float | None = None, below: float | None = None
+) -> float:
+    return (prev - now if above is None else above) / (1 - now if below is None else below)
+
+
 @exercise.mistake()
 def stays_masked(alpha_bar_prev: float, alpha_bar: float) -> float:
     """You give the other side of the coin: the chance that it was MASK already at t−1."""
-    return (1 - alpha_bar_prev) / (1 - alpha_bar)
+    return _right(alpha_bar_prev, alpha_bar, above=1 - alpha_bar_prev)
 
 
 @exercise.mistake()
 def not_conditioned(alpha_bar_prev: float, alpha_bar: float) -> float:
     """You give the share of all tokens that are masked at step t. We know that this one is MASK at
     t, so only those that are count."""
-    return alpha_bar_prev - alpha_bar
+    return _right(alpha_bar_prev, alpha_bar, below=1)
 
 
 @exercise.mistake()
 def forward_rate(alpha_bar_prev: float, alpha_bar: float) -> float:
     """This is β_t, the forward chance of being masked given that the token was there. The question
     runs the other way: it is MASK now, so was it there?"""
-    return (alpha_bar_prev - alpha_bar) / alpha_bar_prev
+    return _right(alpha_bar_prev, alpha_bar, below=alpha_bar_prev)
 
 
 @exercise.mistake()
@@ -64,25 +72,25 @@ def forward_survival(alpha_bar_prev: float, alpha_bar: float) -> float:
 @exercise.mistake()
 def denominator_one_step_off(alpha_bar_prev: float, alpha_bar: float) -> float:
     """You divide by the chance of being MASK at t−1. What we have seen is a MASK at t."""
-    return (alpha_bar_prev - alpha_bar) / (1 - alpha_bar_prev)
+    return _right(alpha_bar_prev, alpha_bar, below=1 - alpha_bar_prev)
 
 
 @exercise.mistake()
 def denominator_is_unmasked(alpha_bar_prev: float, alpha_bar: float) -> float:
     """You divide by the chance of being unmasked at t. What we have seen is a MASK."""
-    return (alpha_bar_prev - alpha_bar) / alpha_bar
+    return _right(alpha_bar_prev, alpha_bar, below=alpha_bar)
 
 
 @exercise.mistake()
 def sign_flipped(alpha_bar_prev: float, alpha_bar: float) -> float:
     """Your result is negative. ᾱ falls with time, so the earlier one is the larger."""
-    return (alpha_bar - alpha_bar_prev) / (1 - alpha_bar)
+    return _right(alpha_bar_prev, alpha_bar, above=alpha_bar - alpha_bar_prev)
 
 
 @exercise.mistake()
 def times_swapped(alpha_bar_prev: float, alpha_bar: float) -> float:
     """The two times have changed places. `alpha_bar_prev` belongs to t−1, and is the larger."""
-    return (alpha_bar - alpha_bar_prev) / (1 - alpha_bar_prev)
+    return _right(alpha_bar, alpha_bar_prev)
 
 
 @exercise.mistake()
@@ -96,21 +104,21 @@ def prior_only(alpha_bar_prev: float, alpha_bar: float) -> float:
 def step_missing(alpha_bar_prev: float, alpha_bar: float) -> float:
     """Your numerator counts every token that was there at t−1. Only those that step t then masked
     are MASK at t."""
-    return alpha_bar_prev / (1 - alpha_bar)
+    return _right(alpha_bar_prev, alpha_bar, above=alpha_bar_prev)
 
 
 @exercise.mistake()
 def survival_missing(alpha_bar_prev: float, alpha_bar: float) -> float:
     """Your numerator is β_t alone. To be masked at step t, the token must first have survived until
     t−1."""
-    return (1 - alpha_bar / alpha_bar_prev) / (1 - alpha_bar)
+    return _right(alpha_bar_prev, alpha_bar, above=1 - alpha_bar / alpha_bar_prev)
 
 
 @exercise.mistake()
 def square_root(alpha_bar_prev: float, alpha_bar: float) -> float:
     """You use √ᾱ. The square root belongs to the Gaussian case, where it scales an amplitude. Here
     ᾱ is a probability already."""
-    return dense.unmask_probability(alpha_bar_prev**0.5, alpha_bar**0.5)
+    return _right(alpha_bar_prev**0.5, alpha_bar**0.5)
 
 
 @exercise.mistake()
@@ -130,4 +138,4 @@ def epsilon(alpha_bar_prev: float, alpha_bar: float, eps: float) -> float:
 def difference_for_beta(alpha_bar_prev: float, alpha_bar: float) -> float:
     """You take ᾱ_{t-1} − ᾱ_t for β_t. That difference includes surviving until t−1 already, so you
     count the survival twice."""
-    return alpha_bar_prev * (alpha_bar_prev - alpha_bar) / (1 - alpha_bar)
+    return _right(alpha_bar_prev, alpha_bar, above=alpha_bar_prev * (alpha_bar_prev - alpha_bar))

@@ -1,30 +1,36 @@
 """Computes course/generated/: what lets the kit check, diagnose and translate with no answer."""
 
+import hashlib
 import json
 import math
 import re
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
+import numpy as np
 from latex2mathml.converter import convert
 
+from course import generated_files
 from course.checking import wire
 from course.checking.calling import Outcome
-from course.checking.suite import Case
+from course.checking.suite import Case, Digest
 from course.markup import FORMULA
 from d3pm_solutions import exercises, messages
 from d3pm_solutions.assignment.course_directory import Course
-from d3pm_solutions.definition import Quiz
+from d3pm_solutions.definition import Exercise, Quiz
+from d3pm_solutions.pairs import pairs_of
 from d3pm_solutions.publishing import catalogue
 from d3pm_solutions.publishing.edits import marks_of
-
-VISIBLE_SEED = 2**40  # hidden seeds have 32 bits, so no hidden check repeats the visible cases
 
 
 def generate(course: Course, languages: list[str]) -> dict[str, bytes]:
     """The folder's files, by their paths within it."""
     english = list(catalogue.kit_messages())
     files: dict[str, Any] = {f"checks/{name}": _check(name) for name in exercises.names()}
+    for name in exercises.names():
+        if isinstance(exercise := exercises.load(name), Exercise):
+            files[f"pairs/{name}"] = _pairs(name, exercise)
     files["notebooks"] = {m.name: marks_of(m) for each in course.assignments for m in each.masters}
     texts = english
     for language in languages:
@@ -48,11 +54,12 @@ def _check(name: str) -> dict[str, Any]:
     exercise = exercises.load(name)
     if isinstance(exercise, Quiz):
         return {"options": exercise.options, "hints": []}
-    suite = exercise.suite(VISIBLE_SEED)
+    suite = exercise.visible_suite()
     return {
         "hints": list(exercise.hints),
         "probabilities": suite.probabilities,
         "atol": suite.atol,
+        "exact_zeros": suite.exact_zeros,
         "cases": [wire.encode(case) for case in suite.cases],
         "mistakes": [
             {
@@ -67,6 +74,34 @@ def _check(name: str) -> dict[str, Any]:
             for mistake in suite.mistakes
         ],
     }
+
+
+def _pairs(name: str, exercise: Exercise) -> dict[str, Any]:
+    """These take minutes in all, so the kit's are kept while the code behind them is the same."""
+    code = _code_behind(name)
+    if name in generated_files.names("pairs"):
+        kept = generated_files.read(f"pairs/{name}")
+        if kept["code"] == code:
+            return kept
+    ids = list(dict.fromkeys(mistake.id for mistake in exercise.mistakes))
+    rows = [[*map(ids.index, p.ids), *map(_short, p.digests)] for p in pairs_of(exercise)]
+    return {"code": code, "ids": ids, "pairs": rows}
+
+
+def _code_behind(name: str) -> str:
+    """A hash of the source files that decide how an exercise's pairs behave."""
+    folder = Path(exercises.__file__).parent
+    paths = [folder / f"{name}.py", *sorted(folder.glob("_*.py"))]
+    paths += [folder.with_name(f"{each}.py") for each in ("dense", "batched", "composing", "pairs")]
+    paths += [folder.with_name("definition.py"), Path(wire.__file__).with_name("digests.py")]
+    text = "".join(path.read_text(encoding="utf-8") for path in paths)
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def _short(digest: Digest) -> Any:
+    if isinstance(digest, np.ndarray):
+        return digest.ravel().tolist()
+    return digest and float(f"{digest:.6g}")
 
 
 def _bare(case: Case, outcome: Outcome) -> Outcome:
@@ -84,18 +119,18 @@ def _mathml(formula: str) -> str:
 
 
 def _dump(content: dict[str, Any]) -> bytes:
-    """JSON with a line for each entry or list item, and 10 significant digits."""
+    """JSON with a line for each entry or list item. Only the cases keep more than 10 digits."""
 
-    def line(item: Any) -> str:
-        rounded = json.loads(json.dumps(item), parse_float=_rounded)
+    def line(item: Any, exact: bool = False) -> str:
+        rounded = item if exact else json.loads(json.dumps(item), parse_float=_rounded)
         return json.dumps(rounded, ensure_ascii=False, separators=(",", ":"))
 
-    def entry(value: Any) -> str:
+    def entry(key: str, value: Any) -> str:
         if isinstance(value, list) and value:
-            return "[\n" + ",\n".join(map(line, value)) + "\n]"
+            return "[\n" + ",\n".join(line(item, key == "cases") for item in value) + "\n]"
         return line(value)
 
-    entries = ",\n".join(f"{line(key)}: {entry(value)}" for key, value in content.items())
+    entries = ",\n".join(f"{line(key)}: {entry(key, value)}" for key, value in content.items())
     return f"{{\n{entries}\n}}\n".encode()
 
 

@@ -39,15 +39,17 @@ def test_right_answers_pass(name, checks):
 
 
 @pytest.mark.parametrize("name", CODING)
-def test_each_mistake_is_refused_by_name(name, checks):
+def test_each_mistake_is_refused_by_name(name):
+    """No seed matters here, because the hidden check begins with the visible cases."""
     mistakes = exercises.load(name).mistakes
     assert len({mistake.id for mistake in mistakes}) >= 5
-    for mistake in mistakes:
-        for check in checks:
-            verdict = check(mistake.function)
-            assert verdict.status in ("wrong", "error"), mistake.function
-            assert verdict.mistake == mistake.id, mistake.function
-            assert mistake.explanation in verdict.message
+    named = [(mistake, judge(name, mistake.function)) for mistake in mistakes]
+    assert [
+        (m.function, v.mistake, v.also) for m, v in named if (v.mistake, v.also) != (m.id, ())
+    ] == []
+    for mistake, verdict in named:
+        assert verdict.status in ("wrong", "error"), mistake.function
+        assert verdict.summary == f"`{name}`: {mistake.explanation}", mistake.function
 
 
 @pytest.mark.parametrize("name", CODING)

@@ -47,6 +47,6 @@ def test_only_equivalent_mutants_survive(name):
     made = mutants(exercise.reference)
     assert len(made) >= 5
     excused = {line for line in made if any(part in line for part in EQUIVALENT.get(name, {}))}
-    for suite in (exercise.suite(seed=0), stored.find_suite(name)):
-        assert passes(exercise.reference, suite)
-        assert {line for line, mutant in made.items() if passes(mutant, suite)} == excused
+    suite = stored.find_suite(name)
+    assert passes(exercise.reference, suite)
+    assert {line for line, mutant in made.items() if passes(mutant, suite)} == excused

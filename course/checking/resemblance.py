@@ -1,0 +1,83 @@
+"""Finds the mistakes that explain a part of an answer, when no single one explains it all.
+
+The suspects are the catalogued mistakes and their pairs. They are compared with the answer on the
+ordinary cases only, so that an epsilon on top of them does not matter: first on all of those,
+then on each chain's, and last up to a factor.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from course.checking.calling import Outcome
+from course.checking.digests import alike, digest, is_right
+from course.checking.suite import Case, Digest, Suite, Suspect
+
+_View = Callable[[Outcome], Outcome]
+
+
+def resembling(suite: Suite, tallied: Sequence[Outcome]) -> list[str]:
+    """The ids of the mistakes that the answer makes at least. It may be empty."""
+    indices = [index for index, case in enumerate(suite.cases) if case.is_ordinary]
+    cases = [suite.cases[index] for index in indices]
+
+    def digests(outcome_of: Callable[[int], Outcome], view: _View) -> list[Digest]:
+        return [digest(suite.cases[index], view(outcome_of(index))) for index in indices]
+
+    def singles(view: _View) -> list[Suspect]:
+        return [Suspect((m.id,), digests(m.on_case, view)) for m in suite.mistakes if not m.couples]
+
+    yours, suspects = digests(tallied.__getitem__, replace), [*singles(replace), *suite.pairs()]
+    if found := _culprits(cases, yours, suspects):
+        return found
+    for chain in dict.fromkeys(case.chain for case in cases if case.chain):
+        on_chain = [
+            d if case.chain == chain else None for case, d in zip(cases, yours, strict=True)
+        ]
+        found += [each for each in _culprits(cases, on_chain, suspects) if each not in found]
+    if found or any(case.random_shape is not None for case in cases):
+        return found
+
+    def scaled(outcome: Outcome) -> Outcome:
+        return replace(outcome, value=unscaled(outcome.value, suite.probabilities))
+
+    cases = [replace(case, expected=unscaled(case.expected, suite.probabilities)) for case in cases]
+    return _culprits(cases, digests(tallied.__getitem__, scaled), singles(scaled))
+
+
+def unscaled(value: np.ndarray, by_row: bool) -> np.ndarray:
+    """The numbers without a positive factor that they, or those of each row, have in common."""
+    axis = -1 if by_row and value.ndim else None
+    with np.errstate(all="ignore"):
+        return np.asarray(value / np.abs(value).sum(axis=axis, keepdims=True))
+
+
+def _culprits(cases: list[Case], yours: list[Digest], suspects: list[Suspect]) -> list[str]:
+    """What all the suspects that fit best have in common. One mistake is preferred to two."""
+    wrong = [d is not None and not is_right(c, d) for c, d in zip(cases, yours, strict=True)]
+    fits = [(_fit(cases, yours, wrong, each), -len(each.ids)) for each in suspects]
+    best = max(fits, default=(0, 0))
+    tied = [each.ids for each, fit in zip(suspects, fits, strict=True) if fit == best and fit[0]]
+    return [each for each in tied[0] if all(each in ids for ids in tied)] if tied else []
+
+
+def _fit(cases: list[Case], yours: list[Digest], wrong: list[bool], suspect: Suspect) -> int:
+    """On how many cases the suspect gives the answer's wrong result; 0 if that may be chance."""
+    hits, misses = [], 0
+    drawn = any(case.random_shape is not None for case in cases)
+    for case, mine, is_wrong, its in zip(cases, yours, wrong, suspect.digests, strict=True):
+        if mine is None or its is None:
+            continue
+        if alike(mine, its):
+            hits += [(case, its)] * is_wrong
+        elif drawn or not is_wrong:  # a further mistake would hardly put this one right
+            return 0
+        else:
+            misses += 1
+    if drawn:
+        # Counts are alike only roughly, so the suspect must be plainly wrong there too.
+        counted = [c for c, its in hits if c.random_shape is not None and not is_right(c, its)]
+        return len(hits) if len(counted) > 1 else 0
+    distinct = len({f"{its:.4g}" for _case, its in hits})
+    return len(hits) if distinct > len(suspect.ids) and len(hits) >= 2 * misses else 0
