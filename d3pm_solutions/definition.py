@@ -2,6 +2,7 @@
 
 import inspect
 import math
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
@@ -9,7 +10,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from course.checking import inputs
+from course.checking import habits, inputs
 from course.checking.calling import Call, LocalAnswer, Outcome
 from course.checking.faults import tally
 from course.checking.suite import BY_CHANCE, RTOL, Case, Suite, Symptoms
@@ -20,6 +21,7 @@ VISIBLE_SEED = 2**40  # hidden seeds have 32 bits, so no fresh cases repeat the 
 
 # Fresh cases are blunter than the visible ones, so that no seed decides a borderline answer.
 FRESH_SLACK = 10  # on both tolerances
+FRESH_CASES = 3  # for each chain
 FRESH_DRAWS = 300  # at most, in a case
 
 
@@ -53,6 +55,7 @@ class Mistake:
     explanation: str
     function: Callable[..., Any]
     couples: bool
+    confined: bool = False
 
 
 @dataclass(frozen=True)
@@ -76,33 +79,62 @@ class Exercise:
         """
 
         def register(function: F) -> F:
-            explanation = " ".join((function.__doc__ or "").split())
             forms: list[Callable[..., Any]] = [
                 partial(function, **{k: v}) for k, values in variants.items() for v in values
             ]
             for form in forms or [function]:
-                self.mistakes.append(Mistake(function.__name__, explanation, form, couples))
+                self.mistakes.append(
+                    Mistake(function.__name__, _explanation(function), form, couples)
+                )
             return function
 
         return register
+
+    def confined(self, where: F) -> F:
+        """Catalogues whatever goes wrong in one part of the result, and nowhere else.
+
+        `where` takes the exercise's arguments, and returns an index of that part, or whether it is
+        the whole result. It is named only if no other mistake fits.
+        """
+
+        def spoiled(*arguments: Any) -> Any:
+            right = self.reference(*arguments)
+            result = right.clone() if hasattr(right, "clone") else np.array(right)
+            result[where(*arguments)] = -0.4321
+            return result
+
+        self.mistakes.append(Mistake(where.__name__, _explanation(where), spoiled, False, True))
+        return where
+
+    def explanations(self) -> dict[str, str]:
+        """The English of every id that a verdict on this exercise can name."""
+        return habits.EXPLANATIONS | {each.id: each.explanation for each in self.mistakes}
 
     def visible_suite(self) -> Suite:
         """What `d3pm release` stores in the kit. A mistake runs when its outcome is asked for."""
         cases = sorted(map(self._case, self.cases(np.random.default_rng(VISIBLE_SEED))), key=_size)
         symptoms = [
-            Symptoms(m.id, m.explanation, cache(partial(_outcome, m.function, cases)), m.couples)
+            Symptoms(
+                m.id,
+                m.explanation,
+                cache(partial(_outcome, m.function, cases)),
+                m.couples,
+                m.confined,
+            )
             for m in self.mistakes
         ]
         name = self.reference.__name__
         return Suite(name, cases, symptoms, self.probabilities, self.atol, self.exact_zeros)
 
     def fresh_suite(self, seed: int) -> Suite:
-        """The light cases of a seed, which refuse an answer that is fitted to the visible ones."""
-        cases = filter(is_light, map(self._case, self.cases(np.random.default_rng(seed))))
-        name, atol = self.reference.__name__, FRESH_SLACK * self.atol
-        return Suite(
-            name, sorted(cases, key=_size), [], self.probabilities, atol, rtol=FRESH_SLACK * RTOL
-        )
+        """A seed's largest light cases. They refuse an answer fitted to the visible ones."""
+        light = filter(is_light, map(self._case, self.cases(np.random.default_rng(seed))))
+        by_chain = defaultdict(list)
+        for case in sorted(light, key=_size):
+            by_chain[case.chain].append(case)
+        cases = sorted((c for each in by_chain.values() for c in each[-FRESH_CASES:]), key=_size)
+        name, atol, rtol = self.reference.__name__, FRESH_SLACK * self.atol, FRESH_SLACK * RTOL
+        return Suite(name, cases, [], self.probabilities, atol, rtol=rtol)
 
     def _case(self, given: Inputs) -> Case:
         names = inspect.signature(self.reference).parameters
@@ -127,6 +159,10 @@ class Quiz:
     @property
     def options(self) -> str:
         return "".join(sorted([self.key, *self.wrong]))
+
+
+def _explanation(function: Callable[..., Any]) -> str:
+    return " ".join((function.__doc__ or "").split())
 
 
 def is_light(case: Case) -> bool:

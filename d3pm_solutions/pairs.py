@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from course.checking.calling import LocalAnswer
-from course.checking.digests import digest, is_right
+from course.checking.digests import digest, is_right, refines
 from course.checking.suite import Case, Digest, Suspect
 from d3pm_solutions.composing import Incompatible, together
 from d3pm_solutions.definition import Exercise, Mistake, is_light, tallied_outcome
@@ -44,8 +44,12 @@ def _worth_pairing(singles: list[tuple[Mistake, list[Digest]]], cases: list[Case
     """Leaves out mistakes that these cases do not show, and all but the first forms of each."""
     chosen: list[Mistake] = []
     forms: Counter[str] = Counter()
-    for mistake, digests in singles:
-        if not mistake.couples and forms[mistake.id] < MAX_FORMS and _wrong_results(digests, cases):
+    for index, (mistake, digests) in enumerate(singles):
+        if mistake.couples or mistake.confined or forms[mistake.id] == MAX_FORMS:
+            continue
+        if _wrong_results(digests, cases) and not refines(
+            digests, (d for _m, d in singles[:index])
+        ):
             chosen.append(mistake)
             forms[mistake.id] += 1
     return chosen

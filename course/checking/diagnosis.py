@@ -9,7 +9,7 @@ import numpy as np
 from course.checking import frequencies, habits
 from course.checking.calling import Outcome
 from course.checking.faults import find_fault, tally
-from course.checking.resemblance import resembling
+from course.checking.resemblance import confining, resembling
 from course.checking.suite import BY_CHANCE, Case, Suite, Symptoms
 
 
@@ -34,8 +34,11 @@ def diagnose(suite: Suite, outcomes: Sequence[Outcome], failed: set[int]) -> Dia
         ids, whole = [habit], True
     elif habits.draws_go_together(suite, tallied):
         ids, whole = ["draws_go_together"], False
+    elif ids := resembling(suite, list(map(_tidied, suite.cases, outcomes))):
+        whole = False
     else:
-        ids, whole = resembling(suite, tallied), False
+        part = confining(suite, tallied) if _has_wrong_numbers(suite, tallied) else None
+        ids, whole = [part.id] if part else [], True
     if changed and not ids:
         unchanged = (replace(outcome, changed=()) for outcome in outcomes)
         whole = not any(map(partial(find_fault, suite), suite.cases, unchanged))
@@ -46,6 +49,21 @@ def explanation(suite: Suite, mistake_id: str) -> str:
     """What the learner is told about a mistake, in English."""
     catalogued = {mistake.id: mistake.explanation for mistake in suite.mistakes}
     return (habits.EXPLANATIONS | catalogued)[mistake_id]
+
+
+def _tidied(case: Case, outcome: Outcome) -> Outcome:
+    """Tallied, but without axes of length 1 or tokens as floats, which would hide other faults."""
+    value, shape = outcome.value, case.random_shape or case.expected.shape
+    if value.squeeze().shape == tuple(size for size in shape if size != 1):
+        value = value.reshape(shape)
+    if case.random_shape and np.isfinite(value).all() and (value == value.round()).all():
+        value = value.clip(-1, 2**31).astype(np.int64)
+    return tally(case, replace(outcome, value=value))
+
+
+def _has_wrong_numbers(suite: Suite, tallied: list[Outcome]) -> bool:
+    pairs = zip(suite.cases, tallied, strict=True)
+    return not all(suite.close(outcome.value, case.expected) for case, outcome in pairs)
 
 
 def _accounts_for(

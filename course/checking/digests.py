@@ -1,6 +1,7 @@
 """Boils an outcome down, so that the kit can hold those of thousands of pairs of mistakes."""
 
 import math
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -28,6 +29,19 @@ def alike(a: float | np.ndarray, b: float | np.ndarray) -> bool:
     if isinstance(a, np.ndarray) and isinstance(b, np.ndarray):
         return frequencies.same_law(a, b.reshape(a.shape))
     return math.isclose(a, b, rel_tol=_TOLERANCE, abs_tol=_TOLERANCE / 10)
+
+
+def refines(digests: Sequence[Digest], earlier: Iterable[Sequence[Digest]]) -> bool:
+    """Whether a mistake is an earlier one plus something slight, which exact cases do not show."""
+    return any(
+        all(
+            alike(a, b)
+            if isinstance(a, float) and isinstance(b, float)
+            else a is None and b is None
+            for a, b in zip(digests, others, strict=True)
+        )
+        for others in earlier
+    )
 
 
 def is_right(case: Case, brief: float | np.ndarray) -> bool:

@@ -54,7 +54,11 @@ def find_fault(suite: Suite, case: Case, outcome: Outcome) -> Fault | None:
 
 
 def _shape_of_one(case: Case, value: np.ndarray) -> tuple[int, ...]:
-    return value.shape[1:] if case.call.repeats > 1 else value.shape
+    return (
+        value.shape[1:]
+        if case.call.repeats > 1 and value.shape[:1] == (case.call.repeats,)
+        else value.shape
+    )
 
 
 def _form(shape: tuple[int, ...], dtype: np.dtype, due: tuple[int, ...], integers: bool) -> str:

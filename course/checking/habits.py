@@ -35,6 +35,10 @@ EXPLANATIONS = {
         "Your numbers are right, except that some are NaN. Find the 0/0, 0·log 0 or 0·∞ in the "
         "case below, and leave that term out before you compute it."
     ),
+    "wrong_gradient": N_(
+        "Your values are right, but their gradient is not. Look for a part that is cut off from "
+        "the logits, or for a 0 inside a logarithm that is hidden only on the way forward."
+    ),
     "wrong_layout": N_(
         "Your numbers are right, but their axes are not. Look for an axis of length 1 that is left "
         "over or lost, or for a reshape."
@@ -55,7 +59,9 @@ def whole_habit(suite: Suite, tallied: Sequence[Outcome], failed: set[int]) -> s
         return None
     wrong = [trials[index] for index in failed if not _has_right_numbers(suite, *trials[index])]
     if not wrong:
-        return None
+        return (
+            "wrong_gradient" if any(_has_wrong_gradient(suite, *each) for each in trials) else None
+        )
     if _only_when_tiny(suite, wrong):
         return "inexact_when_tiny"
     if any(case.random_shape is not None for case in suite.cases):
@@ -86,6 +92,12 @@ def _has_right_numbers(suite: Suite, case: Case, tallied: Outcome) -> bool:
     return suite.close(tallied.value, case.expected) and not (
         suite.exact_zeros and tallied.value[case.expected == 0].any()
     )
+
+
+def _has_wrong_gradient(suite: Suite, case: Case, outcome: Outcome) -> bool:
+    if case.gradient is None:
+        return False
+    return outcome.gradient is None or not suite.close(outcome.gradient, case.gradient)
 
 
 def _only_when_tiny(suite: Suite, wrong: list[_Trial]) -> bool:
@@ -123,6 +135,5 @@ def _in_proportion(suite: Suite, wrong: list[_Trial]) -> bool:
         due, value = np.transpose(finite)
         finite = [(due, value)]
     return any(np.count_nonzero(due) > 2 for due, _value in finite) and all(
-        suite.close(unscaled(value, suite.probabilities), unscaled(due, suite.probabilities))
-        for due, value in finite
+        suite.close(unscaled(value), unscaled(due)) for due, value in finite
     )

@@ -7,12 +7,13 @@ then on each chain's, and last up to a factor.
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from course.checking.calling import Outcome
-from course.checking.digests import alike, digest, is_right
-from course.checking.suite import Case, Digest, Suite, Suspect
+from course.checking.digests import alike, digest, is_right, refines
+from course.checking.suite import Case, Digest, Suite, Suspect, Symptoms
 
 _View = Callable[[Outcome], Outcome]
 
@@ -25,8 +26,12 @@ def resembling(suite: Suite, tallied: Sequence[Outcome]) -> list[str]:
     def digests(outcome_of: Callable[[int], Outcome], view: _View) -> list[Digest]:
         return [digest(suite.cases[index], view(outcome_of(index))) for index in indices]
 
+    mistakes = [each for each in suite.mistakes if not (each.couples or each.confined)]
+    plain = [digests(each.on_case, replace) for each in mistakes]
+    mistakes = [each for i, each in enumerate(mistakes) if not refines(plain[i], plain[:i])]
+
     def singles(view: _View) -> list[Suspect]:
-        return [Suspect((m.id,), digests(m.on_case, view)) for m in suite.mistakes if not m.couples]
+        return [Suspect((each.id,), digests(each.on_case, view)) for each in mistakes]
 
     yours, suspects = digests(tallied.__getitem__, replace), [*singles(replace), *suite.pairs()]
     if found := _culprits(cases, yours, suspects):
@@ -40,17 +45,34 @@ def resembling(suite: Suite, tallied: Sequence[Outcome]) -> list[str]:
         return found
 
     def scaled(outcome: Outcome) -> Outcome:
-        return replace(outcome, value=unscaled(outcome.value, suite.probabilities))
+        return replace(outcome, value=unscaled(outcome.value))
 
-    cases = [replace(case, expected=unscaled(case.expected, suite.probabilities)) for case in cases]
+    cases = [replace(case, expected=unscaled(case.expected)) for case in cases]
     return _culprits(cases, digests(tallied.__getitem__, scaled), singles(scaled))
 
 
-def unscaled(value: np.ndarray, by_row: bool) -> np.ndarray:
-    """The numbers without a positive factor that they, or those of each row, have in common."""
-    axis = -1 if by_row and value.ndim else None
+def confining(suite: Suite, tallied: Sequence[Outcome]) -> Symptoms | None:
+    """The smallest catalogued part of the result outside which the answer is always right."""
+    sizes = {}
+    for mistake in (each for each in suite.mistakes if each.confined):
+        parts = [
+            ~suite.agree(mistake.on_case(i).value, c.expected) for i, c in enumerate(suite.cases)
+        ]
+        if all(map(partial(_right_outside, suite), suite.cases, tallied, parts)):
+            sizes[mistake] = sum(part.sum() for part in parts)
+    return min(sizes, key=sizes.__getitem__, default=None)
+
+
+def unscaled(value: np.ndarray) -> np.ndarray:
+    """The numbers without a positive factor that they have in common."""
     with np.errstate(all="ignore"):
-        return np.asarray(value / np.abs(value).sum(axis=axis, keepdims=True))
+        return np.asarray(value / np.abs(value).sum())
+
+
+def _right_outside(suite: Suite, case: Case, outcome: Outcome, part: np.ndarray) -> bool:
+    if outcome.kind != "numbers" or outcome.value.shape != part.shape:
+        return bool(part.all())
+    return bool((part | suite.agree(outcome.value, case.expected)).all())
 
 
 def _culprits(cases: list[Case], yours: list[Digest], suspects: list[Suspect]) -> list[str]:

@@ -31,6 +31,7 @@ def find_suite(name: str) -> Suite | None:
             mistake["explanation"],
             cache(partial(_outcome, mistake["outcomes"])),
             mistake["couples"],
+            mistake["confined"],
         )
         for mistake in data["mistakes"]
     ]

@@ -51,6 +51,7 @@ class Symptoms:
     explanation: str
     on_case: Callable[[int], Outcome]  # tallied, by the case's index
     couples: bool = False  # its draws within a call are dependent, so their counts are erratic
+    confined: bool = False  # it stands for any fault that is confined to the entries it spoils
 
 
 @dataclass(frozen=True)

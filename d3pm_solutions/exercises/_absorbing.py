@@ -129,3 +129,20 @@ def add_layout_mistakes(exercise: Exercise) -> None:
         """Your matrix holds integers, so every probability that you wrote into it was rounded down.
         Make it an array of floats."""
         return right(weight, K).astype(int)
+
+    @exercise.confined
+    def wrong_mask_row(weight: float, K: int) -> int:
+        """Your tokens' rows are right, but MASK's own row is not. Where can MASK go?"""
+        return K
+
+    @exercise.confined
+    def wrong_mask_column(weight: float, K: int) -> tuple[slice, int]:
+        """Only MASK's column is wrong. It takes whatever does not survive, so that each row adds up
+        to 1."""
+        return slice(None), K
+
+    @exercise.confined
+    def wrong_survival(weight: float, K: int) -> Array:
+        """Only your diagonal is wrong. It holds the chance that a token is not masked, and MASK is
+        certain to stay."""
+        return np.eye(K + 1, dtype=bool)

@@ -343,3 +343,10 @@ def detached(a: Parts) -> Tensor:
 def one_time_for_all(a: Parts) -> Tensor:
     """You use the first sequence's time for the whole batch. Sequence b has its own, `t[b]`."""
     return a.total(chance=a.chance()[0].expand(len(a.t)))
+
+
+@exercise.confined
+def wrong_without_masks(denoiser: Denoiser, x_0: Tensor, x_t: Tensor, *rest: Any) -> Tensor:
+    """You are right unless a sequence has no MASK. Then there is nothing to predict, and its loss
+    is 0."""
+    return (x_t == x_0).all(-1)

@@ -188,7 +188,11 @@ def averaged_before_the_kl(x_0: int, Qs: Array, Ps: Array, prior: Array, slip: S
     return _slipped(x_0, Qs, Ps, prior, slip)
 
 
-@_in_steps("posteriors", lambda step: normalised(step.Q * step.q_prev))
+@_in_steps(
+    "posteriors",
+    lambda step: normalised(step.Q * step.q_prev),
+    lambda step: step.Q * step.q_prev / step.q[:, None],
+)
 def posterior_row_for_column(x_0: int, Qs: Array, Ps: Array, prior: Array, slip: Slip) -> Array:
     """Your posterior reads Q_t as if the step started at x_t. It ends there, so the factor is the
     chance of arriving at x_t from each candidate."""
@@ -201,7 +205,11 @@ def posterior_not_normalised(x_0: int, Qs: Array, Ps: Array, prior: Array, slip:
     return _slipped(x_0, Qs, Ps, prior, slip)
 
 
-@_in_steps("posteriors", lambda step: normalised(step.Q.T * step.q))
+@_in_steps(
+    "posteriors",
+    lambda step: normalised(step.Q.T * step.q),
+    lambda step: step.Q.T * step.q / step.q[:, None],
+)
 def posterior_one_step_off(x_0: int, Qs: Array, Ps: Array, prior: Array, slip: Slip) -> Array:
     """Your posterior's factor from x_0 covers t steps. The unknown state is at t−1, so it takes
     Q̄_{t-1}."""
@@ -345,3 +353,23 @@ def one_term_missing(x_0: int, Qs: Array, Ps: Array, prior: Array, terms: slice)
 def summed(x_0: int, Qs: Array, Ps: Array, prior: Array) -> Array:
     """You return the whole bound. Keep its T+1 terms apart."""
     return _right(x_0, Qs, Ps, prior).sum()
+
+
+@exercise.confined
+def wrong_first_term(x_0: int, Qs: Array, Ps: Array, prior: Array) -> int:
+    """Only your L_0 is wrong. It averages −log p(x_0 | x_1) over the x_1 that one step can give."""
+    return 0
+
+
+@exercise.confined
+def wrong_last_term(x_0: int, Qs: Array, Ps: Array, prior: Array) -> int:
+    """Only your L_T is wrong. It compares where the chain ends, after all T steps, with the
+    prior."""
+    return -1
+
+
+@exercise.confined
+def wrong_middle_terms(x_0: int, Qs: Array, Ps: Array, prior: Array) -> slice:
+    """Your L_0 and L_T are right, but the terms between them are not. Check the three parts of
+    each: the posterior, the model's row, and the weight of x_t."""
+    return slice(1, -1)

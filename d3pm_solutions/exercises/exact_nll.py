@@ -130,7 +130,7 @@ def best_path_only(x_0: int, Ps: Array, prior: Array) -> float:
 @exercise.mistake(
     guard=_chains.added(_chains.TINY_EPSILONS) + _chains.clamped(_chains.TINY_EPSILONS)
 )
-def epsilon(x_0: int, Ps: Array, prior: Array, guard: Guard) -> float:
+def epsilon(x_0: int, Ps: Array, prior: Array, guard: Guard) -> Array:
     """You avoid log 0 with a small constant, which you add or clamp to. If the model cannot produce
     x_0, the loss really is infinite."""
     return -np.log(guard(_model(Ps, prior)[x_0]))
@@ -147,3 +147,9 @@ def every_axis_flipped(x_0: int, Ps: Array, prior: Array) -> float:
     """Without an `axis`, `np.flip` also reverses the rows and columns of each matrix. Only the
     order of the steps should change."""
     return _right(x_0, Ps[:, ::-1, ::-1], prior)
+
+
+@exercise.confined
+def impossible_not_infinite(x_0: int, Ps: Array, prior: Array) -> bool:
+    """You are right unless the model cannot produce x_0 at all. Then the loss is `np.inf`."""
+    return bool(_model(Ps, prior)[x_0] == 0)

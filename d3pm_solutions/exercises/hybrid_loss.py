@@ -195,7 +195,12 @@ def kl_reversed(a: Parts) -> Tensor:
 def kl_div_without_logs(a: Parts, arguments: Callable[[Tensor, Tensor], Any]) -> Tensor:
     """A probability stands in your KL where its log should. `F.kl_div` takes the model's
     log-probabilities first, and the posterior's plain probabilities second."""
-    return a.total(divergence=lambda q, p: F.kl_div(*arguments(q, p), reduction="none").sum(-1))
+
+    def divergence(q: Tensor, p: Tensor) -> Tensor:
+        first, second = arguments(q, p)
+        return F.kl_div(first, second, reduction="none").sum(-1)
+
+    return a.total(divergence=divergence)
 
 
 @exercise.mistake()
@@ -398,3 +403,10 @@ def detached(a: Parts, cut: tuple[str, ...]) -> Tensor:
     could not learn from it. `.detach()`, `.item()`, `.numpy()` and `torch.tensor(...)` all cut
     it."""
     return a.total(**{f"on_{name}": torch.detach for name in cut})
+
+
+@exercise.confined
+def wrong_auxiliary_term(*arguments: Any) -> bool:
+    """You are right when λ = 0, so the fault is in the auxiliary term: the cross-entropy of x_0, or
+    the way that λ weights it."""
+    return Parts(*arguments).lam != 0

@@ -212,8 +212,8 @@ def elementwise_product(
     guard=_chains.added(_chains.SMALL_EPSILONS) + _chains.clamped(_chains.SMALL_EPSILONS[:-2])
 )
 def epsilon(x_t: int, x_0: int, Qs: Array, s: int, t: int, guard: Guard) -> Array:
-    """A small constant in your denominator takes over when the pair is unlikely. The pair is
-    always possible, so no epsilon is needed."""
+    """A small constant in your denominator, added or as a clamp, takes over when the pair is
+    unlikely. The pair is always possible, so no epsilon is needed."""
     return _right(x_t, x_0, Qs, s, t, finish=lambda joint: joint / guard(joint.sum()))
 
 
@@ -230,3 +230,9 @@ def wrong_at_time_0(x_t: int, x_0: int, Qs: Array, s: int, t: int, wrapped: slic
     """For s = 0 you still take steps from x_0. Q̄_0 is the identity; and in Python, the index −1 is
     the last entry."""
     return _right(x_t, x_0, Qs, s, t, before=Qs[:s] if s else Qs[wrapped])
+
+
+@exercise.confined
+def wrong_without_steps(x_t: int, x_0: int, Qs: Array, s: int, t: int) -> bool:
+    """You are right unless s = 0. Then no step comes before x_s, and Q̄_0 is the identity."""
+    return s == 0

@@ -157,3 +157,10 @@ def p_taken_for_logs(q: Array, p: Array) -> float:
 def not_summed(q: Array, p: Array) -> Array:
     """You return a term for each outcome. The divergence is their sum."""
     return _terms(q, p)
+
+
+@exercise.confined
+def wrong_at_zeros(q: Array, p: Array) -> bool:
+    """You are right until q or p holds a 0. An outcome with q = 0 adds nothing, and one with
+    p = 0 < q makes the result infinite."""
+    return not (q.all() and p.all())

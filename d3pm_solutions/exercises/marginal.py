@@ -138,3 +138,10 @@ def needs_a_step(x_0: int, Qs: Array, first: Callable[[Array], Array]) -> Array:
     """Your code needs at least one matrix. With t = 0 there is none, and the token is still x_0.
     The array keeps its shape, (0, S, S), so S can be read from that."""
     return np.eye(len(first(Qs)))[x_0] @ _chains.product(Qs)
+
+
+@exercise.confined
+def wrong_without_steps(x_0: int, Qs: Array) -> bool:
+    """You are right whenever there is a step, but not when there is none. With t = 0 the token is
+    still x_0, for certain."""
+    return len(Qs) == 0

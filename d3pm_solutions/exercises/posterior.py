@@ -8,7 +8,7 @@ from d3pm_solutions import dense
 from d3pm_solutions.composing import draft
 from d3pm_solutions.definition import Exercise, Inputs, given
 from d3pm_solutions.exercises import _chains
-from d3pm_solutions.exercises._chains import Array, Finish, normalised
+from d3pm_solutions.exercises._chains import Array, Finish, Guard, normalised
 
 
 def cases(rng: np.random.Generator) -> Iterator[Inputs]:
@@ -172,12 +172,14 @@ def softmax_of_probabilities(x_t: int, x_0: int, Q_t: Array, Qbar_prev: Array) -
     return normalised(np.exp(Q_t[:, x_t] * Qbar_prev[x_0]))
 
 
-@exercise.mistake(eps=_chains.SMALL_EPSILONS)
-def epsilon_in_denominator(x_t: int, x_0: int, Q_t: Array, Qbar_prev: Array, eps: float) -> Array:
-    """A small constant in your denominator takes over when the pair is unlikely. The pair is
-    always possible, so no epsilon is needed."""
+@exercise.mistake(
+    guard=_chains.added(_chains.SMALL_EPSILONS) + _chains.clamped(_chains.SMALL_EPSILONS[:-2])
+)
+def epsilon_in_denominator(x_t: int, x_0: int, Q_t: Array, Qbar_prev: Array, guard: Guard) -> Array:
+    """A small constant in your denominator, added or as a clamp, takes over when the pair is
+    unlikely. The pair is always possible, so no epsilon is needed."""
     joint = Q_t[:, x_t] * Qbar_prev[x_0]
-    return joint / (joint.sum() + eps)
+    return joint / guard(joint.sum())
 
 
 @exercise.mistake(eps=_chains.SMALL_EPSILONS)
@@ -192,14 +194,6 @@ def epsilon_in_factors(x_t: int, x_0: int, Q_t: Array, Qbar_prev: Array, eps: fl
     """A small constant added to each factor outweighs the real probabilities when a step is
     unlikely. Multiply the probabilities as they are, zeros included."""
     return normalised((Q_t[:, x_t] + eps) * (Qbar_prev[x_0] + eps))
-
-
-@exercise.mistake(eps=_chains.SMALL_EPSILONS[:-2])
-def clamped_denominator(x_t: int, x_0: int, Q_t: Array, Qbar_prev: Array, eps: float) -> Array:
-    """You clamp the denominator, and the clamp takes over when the pair is unlikely. The pair is
-    always possible, so the denominator is never 0."""
-    joint = Q_t[:, x_t] * Qbar_prev[x_0]
-    return joint / max(joint.sum(), eps)
 
 
 @exercise.mistake(matrix=["Q_t", "Qbar_prev"])

@@ -399,3 +399,29 @@ def detached(logits: Tensor, *rest: Any) -> Tensor:
     """Your numbers are right, but no gradient leads back to the logits, so a loss built on them
     could not train. `.detach()`, `.item()`, `.numpy()` and `torch.tensor(...)` all cut it."""
     return _right(logits.detach(), *rest)
+
+
+@exercise.mistake(form=product([(1, 0), (0, 1), (1, 1)], [-1, 1]))
+@_on_uniform
+def wrong_share(p_x0: Tensor, here: Tensor, prev: Tensor, now: Tensor, form: Any) -> Tensor:
+    """You share the chance of a redraw among the wrong number of tokens. A redraw chooses among
+    exactly K, the original included."""
+    wrong, extra = form
+    step, path = (p_x0.shape[-1] + extra * each for each in wrong)
+    w = p_x0 / (now * here + (1 - now) / path)
+    likelihood = now / prev * here + (1 - now / prev) / step
+    return likelihood * (prev * w + (1 - prev) / path * w.sum(-1, keepdim=True))
+
+
+@exercise.confined
+def wrong_where_visible(logits: Tensor, x_t: Tensor, t: Tensor, ab: Tensor, chain: str) -> Tensor:
+    """Only the visible positions of the absorbing chain are wrong. Such a token was never touched,
+    so x_{t-1} is that token for certain."""
+    return (x_t < logits.shape[-1]) & (chain == "absorbing")
+
+
+@exercise.confined
+def wrong_where_masked(logits: Tensor, x_t: Tensor, t: Tensor, ab: Tensor, chain: str) -> Tensor:
+    """Only the masked positions of the absorbing chain are wrong. One coin decides whether a MASK
+    stays, and the tokens share the rest as the network predicts."""
+    return x_t == logits.shape[-1]

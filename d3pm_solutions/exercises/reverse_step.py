@@ -72,7 +72,7 @@ def joint_form(x_t: int, p_x0: Array, Q_t: Array, Qbar_prev: Array) -> Array:
     return normalised(p_x0 @ _joint(x_t, p_x0, Q_t, Qbar_prev))
 
 
-@exercise.mistake(eps=[1e-6, 1e-8])
+@exercise.mistake(eps=[1e-6, 1e-5, 1e-7, 1e-8, 1e-10])
 def joint_form_with_epsilon(
     x_t: int, p_x0: Array, Q_t: Array, Qbar_prev: Array, eps: float
 ) -> Array:
@@ -250,3 +250,10 @@ def extra_state_taken_for_mask(
         unmask = dense.unmask_probability(Qbar_prev[0, 0], Qbar_prev[0, 0] * Q_t[0, 0])
         return np.append(unmask * p_x0, 1 - unmask)
     return _right(x_t, p_x0, Q_t, Qbar_prev)
+
+
+@exercise.confined
+def wrong_with_impossible_candidates(x_t: int, p_x0: Array, Q_t: Array, Qbar_prev: Array) -> bool:
+    """You are right until some candidate cannot reach x_t. Leave such a candidate out, and rescale
+    the weights of the others."""
+    return not _joint(x_t, p_x0, Q_t, Qbar_prev).any(axis=1).all()

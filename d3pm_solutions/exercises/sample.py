@@ -353,7 +353,7 @@ def stale_belief(denoiser: Denoiser, *rest: Any, whole_batch: bool) -> Tensor:
     return _sample(remembering, *rest)
 
 
-@exercise.mistake(size=[0.5, 0.7, 0.8, 0.9, 1.5, 2, 0.6, 0.75, 0.85, 0.95, 1.1, 1.2, 1.3])
+@exercise.mistake(size=[0.5, 0.7, 0.8, 0.9, 1.5, 2, 0.6, 1.1, 1.25])
 def temperature(*arguments: Any, size: float) -> Tensor:
     """You scale the logits before the softmax, as a temperature does. That draws from another
     distribution than the model's, so use the logits as they come."""

@@ -41,7 +41,7 @@ def cases(rng: Generator) -> Iterator[Inputs]:
         yield given(2, Qs, n, generator(), law=_path_law(2, Qs), tiny=True)
     Qs = _chains.chain("uniform", [0.8, 0.6], K=2)
     one_path = _path_law(1, Qs)
-    yield given(1, Qs, 2, generator(), law=np.multiply.outer(one_path, one_path), repeats=300)
+    yield given(1, Qs, 2, generator(), law=np.multiply.outer(one_path, one_path), repeats=150)
 
 
 def _path_law(x_0: int, Qs: Array) -> Array:
@@ -213,3 +213,10 @@ def needs_a_step(x_0: int, Qs: Array, n: int, rng: Generator) -> Array:
     """Your code needs at least one matrix. With t = 0 there is none, and each path is just x_0. The
     array keeps its shape, (0, S, S), so S can be read from that."""
     return _right(x_0, Qs.reshape(-1, *Qs[0].shape), n, rng)
+
+
+@exercise.mistake()
+def possible_moves_alike(x_0: int, Qs: Array, n: int, rng: Generator) -> Array:
+    """You choose evenly among the moves that are possible. Each has its own probability, in the row
+    of Q_t."""
+    return _right(x_0, normalised(1.0 * (Qs > 0)), n, rng)

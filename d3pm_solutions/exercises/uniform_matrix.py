@@ -131,3 +131,24 @@ def brackets_missing(beta: float, K: int) -> Array:
     """Look at your brackets: Python multiplies before it subtracts, so your identity is not
     weighted by the whole of 1 − β."""
     return 1 - beta * np.eye(K) + beta / K
+
+
+@exercise.mistake()
+def redraw_weighted_as_survival(beta: float, K: int) -> Array:
+    """Both of your weights are 1 − β. Being left alone and being redrawn are alternatives, and
+    their chances add up to 1."""
+    return _right(beta, K, noise=1 - beta)
+
+
+@exercise.confined
+def wrong_diagonal(beta: float, K: int) -> Array:
+    """Only your diagonal is wrong. A token stays the same in two ways: it is left alone, or the
+    redraw lands on it."""
+    return np.eye(K, dtype=bool)
+
+
+@exercise.confined
+def wrong_off_the_diagonal(beta: float, K: int) -> Array:
+    """Your diagonal is right, but the other entries are not. A token changes only if it is redrawn,
+    and the redraw lands on one of K tokens."""
+    return ~np.eye(K, dtype=bool)

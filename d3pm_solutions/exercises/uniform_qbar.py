@@ -116,3 +116,17 @@ def identity_not_weighted(alpha_bar: float, K: int, weight: int) -> Array:
     """The weight on your identity does not depend on ᾱ_t. It is the chance that the token is
     untouched."""
     return _right(alpha_bar, K, keep=weight)
+
+
+@exercise.confined
+def wrong_diagonal(alpha_bar: float, K: int) -> Array:
+    """Only your diagonal is wrong. A token stays the same in two ways: it is left alone, or the
+    redraw lands on it."""
+    return np.eye(K, dtype=bool)
+
+
+@exercise.confined
+def wrong_off_the_diagonal(alpha_bar: float, K: int) -> Array:
+    """Your diagonal is right, but the other entries are not. A token changes only if it is redrawn,
+    and the redraw lands on one of K tokens."""
+    return ~np.eye(K, dtype=bool)

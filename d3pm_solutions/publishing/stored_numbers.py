@@ -66,6 +66,7 @@ def _check(name: str) -> dict[str, Any]:
                 "id": mistake.id,
                 "explanation": mistake.explanation,
                 "couples": mistake.couples,
+                "confined": mistake.confined,
                 "outcomes": [
                     wire.encode(_bare(case, mistake.on_case(index)))
                     for index, case in enumerate(suite.cases)

@@ -46,9 +46,9 @@ def test_an_earlier_right_answer_is_not_blamed():
         (lambda p: None, "`return`"),
     ],
 )
-def test_an_uncatalogued_fault_is_named_by_its_property_on_the_smallest_case(spoil, sentence):
+def test_an_uncatalogued_fault_is_described_by_its_property_on_the_smallest_case(spoil, sentence):
     verdict = judge("posterior", lambda *args: spoil(dense.posterior(*args)))
-    assert (verdict.status, verdict.mistake) == ("wrong", None)
+    assert verdict.status == "wrong"
     assert sentence in verdict.message
     assert verdict.call.args["Q_t"].shape == (3, 3)
 
@@ -60,16 +60,18 @@ def test_a_changed_argument_is_named():
         return result
 
     verdict = judge("kl", answer)
-    assert verdict.mistake is None
+    assert verdict.mistake == "changes_argument"
     assert "changed its argument `p`" in verdict.message
 
 
-def test_a_mistake_is_not_named_unless_it_explains_every_case():
+def test_a_mistake_that_does_not_explain_every_case_is_named_with_at_least():
     def mostly(x_t, x_0, Q_t, Qbar_prev):
         result = posterior.row_for_column(x_t, x_0, Q_t, Qbar_prev)
         return result[::-1] if len(Q_t) == 8 else result
 
-    assert judge("posterior", mostly).mistake is None
+    verdict = judge("posterior", mostly)
+    assert verdict.mistake == "row_for_column"
+    assert "at least" in verdict.summary
 
 
 def test_a_generator_of_ones_own_with_a_fixed_seed_is_refused():
@@ -87,9 +89,13 @@ def test_a_time_out():
     assert judge("kl", LocalAnswer(answer, seconds=0.1)).status == "timeout"
 
 
-def test_the_seed_decides_the_cases():
-    messages = [judge("posterior", posterior.not_normalised, seed).message for seed in (1, 1, 2)]
-    assert messages[0] == messages[1] != messages[2]
+def test_the_seed_decides_the_fresh_cases():
+    def arguments(seed):
+        seen = []
+        judge("kl", lambda q, p: seen.append([*q, *p]) or dense.kl(q, p), seed)
+        return seen
+
+    assert arguments(1) == arguments(1) != arguments(2)
 
 
 def test_the_message_is_in_the_current_language():
@@ -116,5 +122,5 @@ def test_draws_that_ignore_the_given_generator_are_refused():
 
     own = np.random.default_rng(0)
     verdict = judge("corrupt", answer)
-    assert verdict.status == "wrong"
+    assert (verdict.status, verdict.mistake) == ("wrong", "own_generator")
     assert "generator that is passed in" in verdict.message

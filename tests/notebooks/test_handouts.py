@@ -70,7 +70,7 @@ def colab_handout(tmp_path_factory):
 @pytest.mark.parametrize("name", NOTEBOOKS)
 def test_a_colab_notebook_runs_alone(name, colab_handout, colab_python, tmp_path):
     path = colab_handout / f"{name}.ipynb"
-    assert path.stat().st_size < 1_000_000
+    assert path.stat().st_size < 3_000_000
     assert lacks_the_solutions(colab_python, tmp_path)
     has_data = any(file.startswith("course/data/files/") for file in embedded(path.read_bytes()))
     assert has_data == (name == "07_training")

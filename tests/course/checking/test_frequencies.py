@@ -24,8 +24,19 @@ def test_the_visible_and_the_hidden_check_together_stay_under_one_in_a_million()
     assert 0 < 2 * most * frequencies.FALSE_ALARM < 1e-6
 
 
-def test_one_impossible_draw_is_enough():
-    assert frequencies.misfit(np.array([9_999, 1, 0]), np.array([1.0, 0.0])) is not None
+def test_the_bound_covers_an_answer_with_the_tolerated_epsilon():
+    n, law = 10_000, np.eye(30)[0]
+    stray = 29 * frequencies.EPSILON
+    alarms = [k for k in range(60) if frequencies.misfit(np.array([n - k, k, *[0] * 29]), law)]
+    chance = sum(math.comb(n, k) * stray**k * (1 - stray) ** (n - k) for k in alarms)
+    assert 0 < chance < frequencies.FALSE_ALARM
+    assert alarms[0] < 15
+
+
+def test_a_missing_tail_is_seen_although_each_of_its_tokens_is_too_rare():
+    law = np.array([0.45, 0.45, *[0.002] * 50])
+    misfit = frequencies.misfit(np.array([250, 250, *[0] * 51]), law)
+    assert {token for (token,) in misfit.outcomes} >= set(range(2, 52))
 
 
 def test_a_law_that_misses_1_by_rounding_is_no_alarm():
