@@ -1,8 +1,9 @@
 """Times `d3pm grade` on synthetic, complete and right submissions, and prints a Markdown table.
 
-python benchmarks/grading.py           # against stock `nbgrader autograde` and `generate_feedback`
-python benchmarks/grading.py --flat    # time a student and peak memory, for 30 students and 300
-python benchmarks/grading.py --beside DIR    # 30 students, in turn with another checkout's grader
+python benchmarks/grading.py [--flat] [--beside DIR]
+
+It always compares with stock `nbgrader autograde` and `generate_feedback`. `--flat` adds classes of
+30 and 300. `--beside` adds a class of 30, three times in turn with another checkout's grader.
 """
 
 import argparse
@@ -20,23 +21,23 @@ from pathlib import Path
 import psutil
 
 from d3pm_solutions import material
-from d3pm_solutions.assignment.course_directory import unit
+from d3pm_solutions.assignment.course_directory import Course, unit
 from d3pm_solutions.grading.sample_class import answered
 from d3pm_solutions.publishing.new_course import create
 
-UNIT = unit().assignment()
-MASTERS = [master for master in UNIT.masters if master.graded]
+MASTERS = unit().assignment().masters
 FULL_MARKS = sum(c.points for master in MASTERS for c in master.graded if c.role == "test")
 
 
 def course_with(template: Path, name: str, students: int) -> Path:
     shutil.rmtree(template.with_name(name), ignore_errors=True)
     root = shutil.copytree(template, template.with_name(name))
+    assignment = Course.at(template).assignment()
     for number in range(students):
         folder = root / f"submitted/synthetic-{number:03}/d3pm"
         folder.mkdir(parents=True)
-        for master in MASTERS:
-            notebook = answered(UNIT, master)
+        for master in (each for each in assignment.masters if each.graded):
+            notebook = answered(assignment, master)
             for cell in notebook["cells"]:  # so that no cache can tell two students' answers alike
                 if cell["id"] in master.answers:
                     cell["source"] += f"\n# {number}"
@@ -121,15 +122,16 @@ def main() -> None:
         create(template := Path(folder, "template"))
         print("| Grader | Students | Seconds | Seconds a student | Peak memory, MB |")
         print("|---|--:|--:|--:|--:|")
-        if options.beside:
-            each = [ours(template, 30, options.jobs, c) for c in (options.beside, None) * 3]
-            print(f"\nTime: {sum(each[1::2]) / sum(each[::2]):.2f} of the other checkout's.")
-        elif options.flat:
-            for students in (30, 300):
-                ours(template, students, options.jobs)
-        else:
-            each = [run(template, options.students, options.jobs) for run in (stock, ours)]
-            print(f"\nThroughput: {each[0] / each[1]:.1f} times stock nbgrader's.")
+        each = [run(template, options.students, options.jobs) for run in (stock, ours)]
+        ratios = [f"Throughput: {each[0] / each[1]:.1f} times stock nbgrader's."]
+        for students in (30, 300) if options.flat else ():
+            ours(template, students, options.jobs)
+        if options.beside:  # both grade a course that the other made, since it may be the older
+            measure(Path(folder), ["d3pm_solutions", "init", "theirs"], checkout=options.beside)
+            theirs = Path(folder, "theirs")
+            each = [ours(theirs, 30, options.jobs, c) for c in (options.beside, None) * 3]
+            ratios.append(f"Time: {sum(each[1::2]) / sum(each[::2]):.2f} of the other checkout's.")
+        print("", *ratios, sep="\n")
 
 
 if __name__ == "__main__":

@@ -8,10 +8,12 @@ from typing import Any
 FOLDER = Path(__file__).with_name("generated")
 
 
-@cache
-def read(name: str) -> Any:
+def parse(name: str) -> Any:
     """The contents of `generated/<name>.json`."""
     return json.loads((FOLDER / f"{name}.json").read_text(encoding="utf-8"))
+
+
+read = cache(parse)
 
 
 def names(folder: str) -> list[str]:

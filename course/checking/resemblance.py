@@ -80,8 +80,24 @@ def _culprits(cases: list[Case], yours: list[Digest], suspects: list[Suspect]) -
     wrong = [d is not None and not is_right(c, d) for c, d in zip(cases, yours, strict=True)]
     fits = [(_fit(cases, yours, wrong, each), -len(each.ids)) for each in suspects]
     best = max(fits, default=(0, 0))
-    tied = [each.ids for each, fit in zip(suspects, fits, strict=True) if fit == best and fit[0]]
-    return [each for each in tied[0] if all(each in ids for ids in tied)] if tied else []
+    tied = [each for each, fit in zip(suspects, fits, strict=True) if fit == best and fit[0]]
+    if not tied:
+        return []
+    # A pair can also win by breaking down just where one of its mistakes alone is contradicted.
+    # That is no evidence for the other one.
+    shown = _matches(yours, wrong, tied[0])
+    alone = [s.ids[0] for s in suspects if len(s.ids) == 1 and _matches(yours, wrong, s) >= shown]
+    ids = [each for each in tied[0].ids if each in alone] or list(tied[0].ids)
+    return [each for each in ids if all(each in suspect.ids for suspect in tied)]
+
+
+def _matches(yours: list[Digest], wrong: list[bool], suspect: Suspect) -> set[int]:
+    """The cases on which the suspect gives the answer's wrong result."""
+    return {
+        index
+        for index, (mine, its) in enumerate(zip(yours, suspect.digests, strict=True))
+        if wrong[index] and mine is not None and its is not None and alike(mine, its)
+    }
 
 
 def _fit(cases: list[Case], yours: list[Digest], wrong: list[bool], suspect: Suspect) -> int:

@@ -23,25 +23,30 @@ def record(name: str) -> dict[str, Any]:
 @cache
 def find_suite(name: str) -> Suite | None:
     """The visible suite, or None if the name is not that of a coding exercise."""
-    if name not in generated_files.names("checks") or "cases" not in (data := record(name)):
+    if name not in generated_files.names("checks"):
+        return None
+    data = generated_files.parse(
+        f"checks/{name}"
+    )  # its bulk is kept only once a diagnosis needs it
+    if "cases" not in data:
         return None
     mistakes = [
         Symptoms(
             mistake["id"],
             mistake["explanation"],
-            cache(partial(_outcome, mistake["outcomes"])),
+            cache(partial(_outcome, name, number)),
             mistake["couples"],
             mistake["confined"],
         )
-        for mistake in data["mistakes"]
+        for number, mistake in enumerate(data["mistakes"])
     ]
     cases = [wire.decode(case) for case in data["cases"]]
     rules = data["probabilities"], data["atol"], data["exact_zeros"]
     return Suite(name, cases, mistakes, *rules, pairs=partial(_pairs, name))
 
 
-def _outcome(encoded: list[Any], index: int) -> Outcome:
-    return wire.decode(encoded[index])
+def _outcome(name: str, mistake: int, case: int) -> Outcome:
+    return wire.decode(record(name)["mistakes"][mistake]["outcomes"][case])
 
 
 @cache

@@ -33,6 +33,7 @@ def cases(rng: np.random.Generator) -> Iterator[Inputs]:
         ("absorbing", [a, b], 4),
         ("absorbing", [a, b], 2),
         ("absorbing", [a], 4),
+        ("absorbing", [a], 1),
         ("absorbing", [a, 1], 4),
     ]:
         yield case(x_t, 4, _chains.chain(chain, betas, K=4))

@@ -82,6 +82,7 @@ def last_term_doubled(*args):
         ("corrupt", upside_down_and_minus_one, {"keeps_with_one_minus", "wrong_mask"}, True),
         ("corrupt", one_coin_and_a_square, {"draws_go_together"}, True),
         ("reverse_probs", root_and_nonsense, {"square_root"}, True),
+        ("kl", lambda q, p: dense.kl(p.clip(1e-12), q.clip(1e-12)), {"arguments_swapped"}, True),
         ("kl", swapped_and_overwriting, {"arguments_swapped", "changes_argument"}, True),
         ("reverse_step", joint_step_as_published, {"joint_form_with_epsilon"}, False),
         ("elbo_terms", last_term_doubled, {"wrong_last_term"}, False),

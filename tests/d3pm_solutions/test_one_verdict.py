@@ -35,6 +35,12 @@ def loss_with_a_floor(denoiser, *rest):
     return batched.absorbing_loss(lambda x, t: denoiser(x, t).log_softmax(-1).clamp(min=-25), *rest)
 
 
+def belief_itself_at_the_last_step(x_t, p_x0, Q_t, Qbar_prev):
+    if np.array_equal(Qbar_prev, np.eye(len(Q_t))):
+        return np.pad(p_x0, (0, len(Q_t) - len(p_x0)))
+    return dense.reverse_step(x_t, p_x0, Q_t, Qbar_prev)
+
+
 def step_without_faint_beliefs(x_t, p_x0, *matrices):
     return dense.reverse_step(x_t, p_x0 * (p_x0 > 1e-10), *matrices)
 
@@ -50,6 +56,7 @@ def step_without_faint_beliefs(x_t, p_x0, *matrices):
         ("alpha_bars", lambda betas: dense.alpha_bars(betas).clip(1e-30), "wrong"),
         ("posterior", lambda *args: dense.posterior(*args) + 1e-30, "wrong"),
         ("absorbing_loss", loss_with_a_floor, "wrong"),
+        ("reverse_step", belief_itself_at_the_last_step, "wrong"),
         ("reverse_step", step_without_faint_beliefs, "wrong"),
     ],
 )

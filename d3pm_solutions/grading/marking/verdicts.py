@@ -142,5 +142,5 @@ def _explanation(test: MasterCell, mistake: str) -> str:
         if isinstance(exercise, Quiz):
             known |= dict(exercise.wrong.values())
         else:
-            known |= {each.id: each.explanation for each in exercise.mistakes}
+            known |= exercise.explanations()
     return known.get(mistake, "")
