@@ -16,12 +16,14 @@ import torch.nn.functional as F
 from torch import Tensor
 from torch.profiler import profile
 
-from d3pm_solutions.diffusion import D3PM, schedule
+from d3pm_solutions.diffusion import D3PM, MatrixD3PM, schedule
 
 SHAPES = [(64, 256, 27), (16, 128, 1024), (4, 128, 8192)]
 T = 1000
 TURNS = 9
+MATRIX_STEPS = 16  # all T matrices would not fit, and a loss reads only one for each sequence
 FLOOR, DENSE = "floor: `F.cross_entropy`", "uniform loss, dense"
+MATRIX = "uniform loss, `MatrixD3PM`"
 
 
 def dense_loss(d: D3PM, logits: Tensor, x_0: Tensor, t: Tensor) -> Tensor:
@@ -53,7 +55,7 @@ def jobs(B: int, L: int, K: int) -> dict[str, Callable[[], object]]:
     def backward(loss: Callable[[], Tensor]) -> Callable[[], object]:
         return lambda: torch.autograd.grad(loss(), logits)
 
-    def loss(d: D3PM) -> Tensor:
+    def loss(d: D3PM | MatrixD3PM, t: Tensor = t) -> Tensor:
         kl, cross_entropy = d.loss_terms(logits, x_0, d.corrupt(x_0, t), t)
         return (kl + 0.01 * cross_entropy).mean()
 
@@ -62,9 +64,16 @@ def jobs(B: int, L: int, K: int) -> dict[str, Callable[[], object]]:
         x_t = d.corrupt(x_0, t)
         return lambda: d.reverse_sample(logits, x_t, t, s)
 
+    through_matrices = {}
+    if K <= 1024:
+        shares = schedule("inverse", MATRIX_STEPS)[:, None, None]
+        general = MatrixD3PM(K, (1 - shares) * torch.eye(K) + shares / K)
+        through_matrices[MATRIX] = backward(lambda: loss(general, t % MATRIX_STEPS + 1))
+
     return {
         FLOOR: backward(lambda: F.cross_entropy(logits.flatten(0, 1), x_0.flatten())),
         DENSE: backward(lambda: dense_loss(uniform, logits, x_0, t)),
+        **through_matrices,
         "uniform loss": backward(lambda: loss(uniform)),
         "absorbing loss": backward(lambda: loss(absorbing)),
         "uniform step, 500 → 499": reverse(uniform, 500, 499),
@@ -82,10 +91,11 @@ def median_seconds(job: Callable[[], object], runs: int) -> float:
 
 def times(work: dict[str, Callable[[], object]]) -> dict[str, float]:
     """The jobs take turns, so that a slow spell of the machine falls on all of them alike."""
-    quick = {name: job for name, job in work.items() if name != DENSE}
+    slow = {name: job for name, job in work.items() if name in (DENSE, MATRIX)}
+    quick = {name: job for name, job in work.items() if name not in slow}
     turns = [{name: median_seconds(job, 5) for name, job in quick.items()} for _ in range(TURNS)]
     seconds = {name: statistics.median(turn[name] for turn in turns) for name in quick}
-    return seconds | {DENSE: median_seconds(work[DENSE], 3)}
+    return seconds | {name: median_seconds(job, 5) for name, job in slow.items()}
 
 
 def peak_bytes(job: Callable[[], object]) -> int:
@@ -112,7 +122,7 @@ def main() -> None:
     print("| B, L, K |", " | ".join(", ".join(map(str, shape)) for shape in SHAPES), "|")
     print("|---" * (len(SHAPES) + 1) + "|")
     for name, cells in rows.items():
-        print(f"| {name} |", " | ".join(cells), "|")
+        print(f"| {name} |", " | ".join([*cells, "too large"][: len(SHAPES)]), "|")
 
 
 if __name__ == "__main__":

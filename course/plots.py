@@ -96,6 +96,19 @@ def bars(
     _show_figure(figure, named)
 
 
+def estimates(named: Mapping[str, tuple[float, float]], xlabel: str = "") -> None:
+    """A row for each measurement, with its standard error on either side."""
+    figure = _figure(6, 0.9 + 0.4 * len(named))
+    axes = figure.subplots()
+    values, errors = np.transpose(list(named.values()))
+    labels = [f"{name}:  {value:.3f} ± {error:.3f}" for name, (value, error) in named.items()]
+    axes.errorbar(values, range(len(named)), xerr=errors, fmt="o", color=_COLOURS[0], capsize=4)
+    axes.set_yticks(range(len(named)), labels)
+    axes.set_ylim(len(named) - 0.5, -0.5)
+    _label(axes, xlabel, "")
+    _show_figure(figure, named)
+
+
 def images(named: Mapping[str, ArrayLike], K: int, title: str = "") -> None:
     """Grids of tokens in a row, from dark (token 0) to light. MASK, which is K, is a cross."""
     figure = _figure(1.75 * len(named), 2)

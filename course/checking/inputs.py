@@ -47,31 +47,72 @@ class Denoiser:
     grad: bool = False
 
 
-class _TableNetwork:
-    def __init__(self, tables: Denoiser) -> None:
-        self.token = build(Tensor(tables.token, tables.grad))
-        self.neighbour = build(Tensor(tables.neighbour))
-        self.time = build(Tensor(tables.time))
+@dataclass(frozen=True)
+class Predictor:
+    """A stand-in network that is not told the time.
 
-    def __call__(self, x_t: Any, t: Any) -> Any:
-        if x_t.ndim != 2 or getattr(t, "shape", None) != x_t.shape[:1] or t.is_floating_point():
-            raise TypeError("denoiser(x_t, t) takes integer tensors of shapes (B, L) and (B,)")
-        return self.token[x_t] + self.neighbour[x_t.roll(1, dims=1)] + self.time[t][:, None]
+    Its logits add a row for the token and one for its left neighbour, both from (K+1, K), a row of
+    `place`, (L, K), and a row of `masks`, (L+1, K), for the number of MASKs in the sequence.
+    """
+
+    token: np.ndarray
+    left: np.ndarray
+    place: np.ndarray
+    masks: np.ndarray
+    grad: bool = False
+
+
+@dataclass(frozen=True)
+class Layers:
+    """The layers of notebook 08's transformer, with weights drawn from the seed."""
+
+    K: int
+    L: int
+    width: int
+    depth: int
+    seed: int
+    grad: bool = False
+
+
+@dataclass(frozen=True)
+class Trainable:
+    """An `nn.Embedding` with these weights, for an answer to train."""
+
+    weights: np.ndarray
+
+
+@dataclass(frozen=True)
+class SquaredError:
+    """A loss for a `Trainable`: the sum of the squares of each sequence's outputs."""
+
+
+StandIn = Denoiser | Predictor | Layers | Trainable | SquaredError
 
 
 def build(argument: Any) -> Any:
     """A fresh copy of the argument, as the answer receives it."""
     if isinstance(argument, Rng):
         return np.random.default_rng(argument.seed)
-    if isinstance(argument, Denoiser):
-        return _TableNetwork(argument)
-    if isinstance(argument, TorchRng | Tensor):
-        import torch
+    if not isinstance(argument, TorchRng | Tensor | StandIn):
+        return copy.copy(argument)
+    import torch
 
-        if isinstance(argument, TorchRng):
-            return torch.Generator().manual_seed(argument.seed)
-        return torch.tensor(argument.values, requires_grad=argument.grad)
-    return copy.copy(argument)
+    from course.checking import stand_ins
+
+    match argument:
+        case TorchRng(seed):
+            return torch.Generator().manual_seed(seed)
+        case Tensor(values, grad):
+            return torch.tensor(values, requires_grad=grad)
+        case Denoiser():
+            return stand_ins.Denoiser(argument)
+        case Predictor():
+            return stand_ins.Predictor(argument)
+        case Layers():
+            return stand_ins.Layers(argument)
+        case Trainable():
+            return stand_ins.trainable(argument)
+    return stand_ins.squared_error
 
 
 def was_changed(argument: Any, built: Any) -> bool:
@@ -85,14 +126,14 @@ def differentiated(argument: Any, built: Any) -> Any:
     """The tensor whose gradient is checked, or None if this argument has none."""
     if not getattr(argument, "grad", False):
         return None
-    return built.token if isinstance(argument, Denoiser) else built
+    return built.leaf if isinstance(argument, StandIn) else built
 
 
 def numbers_in(argument: Any) -> np.ndarray | None:
     """The numbers that an argument holds, or None for a generator, a network or a word."""
     if isinstance(argument, Tensor):
         return argument.values
-    return None if isinstance(argument, Rng | TorchRng | Denoiser | str) else np.asarray(argument)
+    return None if isinstance(argument, Rng | TorchRng | StandIn | str) else np.asarray(argument)
 
 
 def is_generator(argument: Any) -> bool:

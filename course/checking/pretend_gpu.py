@@ -10,12 +10,13 @@ import linecache
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import redirect_stderr, redirect_stdout
+from functools import partial
 from typing import Any
 
 import torch
 from torch import Tensor
 
-from course.checking import inputs
+from course.checking import inputs, stand_ins
 from course.checking.calling import SECONDS
 from course.checking.suite import Case
 from course.checking.time_limit import run_within
@@ -51,6 +52,8 @@ class _Generator(torch.Generator):
 
 def remark(answer: Callable[..., Any], cases: Sequence[Case]) -> tuple[str, str] | None:
     """What would go wrong, and the learner's line that causes it. None if nothing was found."""
+    if any(isinstance(a, inputs.Trainable) for a in cases[0].call.args.values()):
+        return None  # an optimiser rightly keeps some tensors on the CPU
     small = [case for case in cases if _size(case) <= _MOST_NUMBERS]
     for case in small[:: len(small) // _MOST_CASES + 1]:
         if found := run_within(SECONDS, lambda case=case: _try(answer, case)):  # type: ignore[misc]
@@ -94,7 +97,11 @@ class _Device(torch.overrides.TorchFunctionMode):
             tensor = argument.float() if argument.is_floating_point() else argument
             self._known[id(tensor)] = tensor, None
             return tensor
-        return (lambda x_t, t: self._denoise(argument, x_t, t)) if callable(argument) else argument
+        if isinstance(argument, torch.nn.Module):
+            for weights in argument.float().parameters():
+                self.take(weights)
+        is_network = isinstance(argument, stand_ins.Denoiser | stand_ins.Predictor)
+        return partial(self._denoise, argument) if is_network else argument
 
     def holds(self, tensor: Tensor) -> bool:
         return self._known.get(id(tensor), (None, ""))[1] is None
@@ -145,12 +152,12 @@ class _Device(torch.overrides.TorchFunctionMode):
             raise _WouldFail(_LEFT, self.origin(tensors[0]) if tensors else self._line())
         return there
 
-    def _denoise(self, network: Callable[..., Tensor], x_t: Tensor, t: Tensor) -> Tensor:
+    def _denoise(self, network: Callable[..., Tensor], x_t: Tensor, *t: Tensor) -> Tensor:
         if not self.holds(x_t):
             raise _WouldFail(_LEFT, self.origin(x_t))
         self._paused = True
         try:
-            return self.take(network(x_t, t))
+            return self.take(network(x_t, *t))
         finally:
             self._paused = False
 

@@ -36,7 +36,8 @@ def progress(notebook: str) -> None:
         marks = _("marks: {points}").format(points=points) if points else _("not marked")
         lines.append(f"{sign} `{name}` ({marks}): {_(_STANDINGS[standings[name]])}")
     if shutil.which("d3pm") and any(notebooks[notebook].values()):  # a handout comes without it
-        lines.append(_("For your marks, save this notebook and run `d3pm check` in a terminal."))
+        sentence = _("For your marks, save this notebook and run `{command}` in a terminal.")
+        lines.append(sentence.format(command=f"d3pm check {notebook}.ipynb"))
     left = set(standings.values()) - {"passed", "noted"}
     look = "passed" if not left else "noted" if left == {"written"} else "unattempted"
     cards.show(cards.card(look, "<br>".join(map(to_html, lines))), "\n".join(lines))

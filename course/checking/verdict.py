@@ -8,9 +8,17 @@ import numpy as np
 from course.checking import inputs
 from course.checking.calling import Call
 from course.checking.faults import Fault
-from course.language import _
+from course.language import N_, _
 
 Status = Literal["passed", "wrong", "unattempted", "error", "timeout"]
+
+_STAND_INS = {
+    inputs.Denoiser: N_("a made-up network; its logits depend on the token, its neighbour and t"),
+    inputs.Predictor: N_("a made-up network; its logits depend on the position and on the tokens"),
+    inputs.Layers: N_("a small network with made-up weights"),
+    inputs.Trainable: N_("a small network with made-up weights"),
+    inputs.SquaredError: N_("the sum of the squares of the network's outputs, for each sequence"),
+}
 
 
 @dataclass(frozen=True)
@@ -43,9 +51,8 @@ def arguments_as_text(call: Call) -> str:
     for name, argument in call.args.items():
         if isinstance(argument, str):
             lines.append(f'{name} = "{argument}"')
-        elif isinstance(argument, inputs.Denoiser):
-            about = _("a made-up network; its logits depend on the token, its neighbour and t")
-            lines.append(f"{name} = …  # {about}")
+        elif isinstance(argument, inputs.StandIn):
+            lines.append(f"{name} = …  # {_(_STAND_INS[type(argument)])}")
         elif (numbers := inputs.numbers_in(argument)) is not None:
             lines.append(f"{name} = {_as_text(numbers, prefix=f'{name} = ')}")
     return "\n".join(lines)

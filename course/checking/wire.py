@@ -19,9 +19,17 @@ MAX_BYTES = 12_000_000  # room for a value and a gradient of `MAX_NUMBERS` each
 
 _RECORDS = {
     record.__name__: record
-    for record in (Call, Case, Outcome, inputs.Rng, inputs.TorchRng, inputs.Tensor, inputs.Denoiser)
+    for record in (
+        Call,
+        Case,
+        Outcome,
+        inputs.Rng,
+        inputs.TorchRng,
+        inputs.Tensor,
+        *get_args(inputs.StandIn),
+    )
 }
-_DTYPES = ("int64", "float32", "float64")
+_DTYPES = ("bool", "int64", "float32", "float64")
 
 
 def encode(item: Any) -> Any:
@@ -96,6 +104,7 @@ def _well_formed(outcome: Outcome) -> bool:
         and outcome.kind in get_args(Kind)
         and isinstance(outcome.value, np.ndarray)
         and isinstance(outcome.gradient, np.ndarray | None)
+        and all(a is None or a.dtype != bool for a in (outcome.value, outcome.gradient))
         and isinstance(outcome.largest, int)
     )
 

@@ -1,4 +1,4 @@
-"""What there is to train on: three data sets that ship with the kit, and any text file."""
+"""What there is to train on: four data sets that ship with the kit, and any text file."""
 
 from course.data.dataset import Dataset
 from course.data.shipped import NAMES, load

@@ -11,14 +11,14 @@ from course.language import _
 
 FOLDER = Path(__file__).with_name("files")
 FORMAT = 1
-NAMES = ("mirror", "digits", "couplets")
+NAMES = ("mirror", "digits", "grey", "couplets")
 
 
 def load(name: str) -> Dataset:
-    """The data set `"mirror"`, `"digits"` or `"couplets"`."""
+    """The data set `"mirror"`, `"digits"`, `"grey"` or `"couplets"`."""
     if name == "mirror":
         return _mirror()
-    if name == "digits":
+    if name in ("digits", "grey"):
         return _stored(name, line=14, picture=True)
     if name == "couplets":
         return _stored(name, line=5, picture=False)

@@ -3,6 +3,7 @@
 Nothing here imports IPython or ipywidgets, except `displays`, which only notebooks import.
 """
 
+from course.training.chains import MatrixChain
 from course.training.gallery import Gallery, draw, draw_gallery
 from course.training.hardware import Hardware, choose_hardware
 from course.training.loop import Run, load_run, train
@@ -14,6 +15,7 @@ from course.training.report import Report
 __all__ = [
     "Gallery",
     "Hardware",
+    "MatrixChain",
     "Objective",
     "Preset",
     "Report",

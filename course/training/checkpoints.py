@@ -17,12 +17,15 @@ from course.data import Dataset
 from course.data.dataset import Vocabulary
 from course.errors import InputError
 from course.language import _
+from course.training.chains import MatrixChain, resolved
+from course.training.model import OwnNetwork, network_fingerprint
 from course.training.networks import Shape
 from course.training.objective import Objective, fingerprint
 from course.training.presets import Preset, at_least
 from course.training.report import Report
 
 FORMAT = 1
+EXTENDED_FORMAT = 2  # of a checkpoint that has a chain of matrices, or a learner's own network
 CHECKPOINT, METRICS = "checkpoint.pt", "metrics.json"
 
 
@@ -36,16 +39,32 @@ class Settings:
     preset: Preset
     seed: int
     loss: str  # a digest of the objective's behaviour
+    matrices: str = ""  # a digest of a `MatrixChain`
+    network: str = ""  # a digest of a learner's own network
 
     @classmethod
-    def of(cls, data: Dataset, preset: Preset, objective: Objective, seed: int) -> "Settings":
-        loss = fingerprint(objective, data.vocabulary.K, data.vocabulary.L, preset.T)
-        seed = at_least(0, "seed", seed)
-        return cls(data.digest(), data.vocabulary, objective.chain, preset, seed, loss)
+    def of(
+        cls,
+        data: Dataset,
+        preset: Preset,
+        objective: Objective,
+        seed: int,
+        network: OwnNetwork | None = None,
+    ) -> "Settings":
+        K, L = data.vocabulary.K, data.vocabulary.L
+        chain = resolved(objective.chain, K, preset.T)
+        loss, seed = fingerprint(objective, K, L, preset.T), at_least(0, "seed", seed)
+        matrices = chain.digest() if isinstance(chain, MatrixChain) else ""
+        own = "" if network is None else network_fingerprint(network, K, L)
+        return cls(data.digest(), data.vocabulary, chain.name, preset, seed, loss, matrices, own)
+
+    def as_stored(self) -> dict[str, Any]:
+        """Without the fields that format 1 lacks, if empty, so that its runs keep their folders."""
+        return {name: value for name, value in asdict(self).items() if value != ""}
 
     def digest(self) -> str:
         """Short enough for a folder's name."""
-        return hashlib.sha256(json.dumps(asdict(self)).encode("ascii")).hexdigest()[:8]
+        return hashlib.sha256(json.dumps(self.as_stored()).encode("ascii")).hexdigest()[:8]
 
 
 @dataclass(frozen=True)
@@ -54,6 +73,7 @@ class Checkpoint:
     report: Report
     best_weights: dict[str, Tensor]
     trainer: dict[str, Any] | None  # dropped when the run ends: it is three quarters of the size
+    chain: str | MatrixChain
 
 
 def claim(folder: Path, settings: Settings) -> Checkpoint | None:
@@ -92,13 +112,16 @@ def require_writable(folder: Path) -> None:
 
 
 def write(folder: Path, checkpoint: Checkpoint) -> None:
+    settings, chain = checkpoint.settings, checkpoint.chain
     contents = {
-        "format": FORMAT,
-        "settings": asdict(checkpoint.settings),
+        "format": EXTENDED_FORMAT if settings.matrices or settings.network else FORMAT,
+        "settings": settings.as_stored(),
         "report": asdict(checkpoint.report),
         "best_weights": checkpoint.best_weights,
         "trainer": checkpoint.trainer,
     }
+    if isinstance(chain, MatrixChain):
+        contents |= {"Qs": torch.tensor(chain.Qs), "prior": torch.tensor(chain.prior)}
     # Through memory, because torch.save reports a full disk as an internal error.
     buffer = io.BytesIO()
     torch.save(contents, buffer)
@@ -126,7 +149,7 @@ def read(folder: Path) -> Checkpoint:
             raise zipfile.BadZipFile
         contents = torch.load(io.BytesIO(raw), map_location="cpu", weights_only=True)
         version = contents["format"]
-        if version == FORMAT:
+        if version in (FORMAT, EXTENDED_FORMAT):
             return _parse(contents)
     except MemoryError:
         raise
@@ -139,7 +162,7 @@ def read(folder: Path) -> Checkpoint:
         ) from error
     raise InputError(
         _("{path} has format {found}, and this version of the course reads {known}.").format(
-            path=path, found=version, known=FORMAT
+            path=path, found=version, known=f"{FORMAT}, {EXTENDED_FORMAT}"
         )
     )
 
@@ -150,4 +173,8 @@ def _parse(contents: dict[str, Any]) -> Checkpoint:
     vocabulary = Vocabulary(**stored["vocabulary"])
     settings = Settings(**stored | {"preset": preset, "vocabulary": vocabulary})
     report = Report(**contents["report"])
-    return Checkpoint(settings, report, contents["best_weights"], contents["trainer"])
+    chain: str | MatrixChain = settings.chain
+    if settings.matrices:
+        Qs, prior = contents["Qs"].numpy(), contents["prior"].numpy()
+        chain = MatrixChain(settings.chain, vocabulary.K, Qs, prior)
+    return Checkpoint(settings, report, contents["best_weights"], contents["trainer"], chain)

@@ -31,7 +31,7 @@ def evenly_chosen(items: np.ndarray, most: int) -> np.ndarray:
 def evaluate(
     model: Model, objective: Objective, items: np.ndarray, draws: int, batch_size: int
 ) -> Estimate:
-    """Averages the objective's bound over `draws` times for each of `items`, (N, L).
+    """Averages the objective's bound over `draws` times for each of `items`, (N, L), and adds L_T.
 
     The noise has a fixed seed, so two sets of weights are compared on the same questions.
     """
@@ -51,7 +51,7 @@ def evaluate(
     bits = torch.cat(nats).cpu().double().view(N, draws) / (L * math.log(2))
 
     # Items are independent and an item's draws are not, so the error is taken over items.
-    each = bits.mean(dim=1)
+    each = bits.mean(dim=1) + torch.tensor(model.process.prior_terms()[items].mean(1) / math.log(2))
     band = (times - 1) * _BANDS // model.T
     terms = [
         (times[band == b].double().mean().item(), bits[band == b].mean().item())

@@ -4,10 +4,14 @@ import shutil
 import sys
 from collections.abc import Callable
 
+import numpy as np
 import torch
+from torch import Tensor
 
 from course.language import _
+from course.training.chains import MatrixChain, resolved
 from course.training.hardware import CPU, Hardware
+from course.training.model import OwnNetwork
 from course.training.objective import Objective, Sampler, linear_alpha_bars
 
 _B, _L, _K, _T = 4, 6, 3, 4  # the sizes of a trial
@@ -41,20 +45,30 @@ def usable(
 
 def try_objective(objective: Objective, hardware: Hardware) -> None:
     """Computes a small batch's loss, bound and gradient, as a step of training would."""
-    x_0, alpha_bars, logits = _batch(hardware)
-    t = torch.arange(1, _T + 1, device=hardware.device)
-    x_t = objective.corrupt(x_0, t, alpha_bars, _K, objective.chain, hardware.generator(0))
+    x_0, alpha_bars, logits = _batch(objective.chain, hardware)
+    t = torch.linspace(1, len(alpha_bars) - 1, _B).long().to(hardware.device)
+    K = logits.shape[-1]
+    x_t = objective.corrupt(x_0, t, alpha_bars, K, objective.chain, hardware.generator(0))
     for loss in filter(None, (objective.loss, objective.bound)):
         nats = loss(lambda x, _t: logits + 0 * x[..., None], x_0, x_t, t, alpha_bars)
         (nats + t).sum().backward()
 
 
-def try_sampler(sampler: Sampler, chain: str, hardware: Hardware) -> None:
-    x_0, alpha_bars, logits = _batch(hardware)
-    x_T, times = x_0 + _K * (chain == "absorbing"), list(range(_T, -1, -1))
+def try_network(network: OwnNetwork, K: int, L: int, hardware: Hardware) -> None:
+    x_t = torch.zeros(_B, L, dtype=torch.long, device=hardware.device)
+    with hardware.autocast():
+        network(K, L).to(hardware.device)(x_t, x_t[:, 0] + 1)
+
+
+def try_sampler(sampler: Sampler, chain: str | MatrixChain, hardware: Hardware) -> None:
+    x_0, alpha_bars, logits = _batch(chain, hardware)
+    K, T = logits.shape[-1], len(alpha_bars) - 1
+    x_T = torch.tensor(resolved(chain, K, T).start((_B, _L), np.random.default_rng(0))).to(
+        x_0.device
+    )
     with torch.no_grad():
-        generator = hardware.generator(0)
-        sampler(lambda x, _t: logits + 0 * x[..., None], x_T, _K, alpha_bars, times, generator)
+        times, generator = list(range(T, -1, -1)), hardware.generator(0)
+        sampler(lambda x, _t: logits + 0 * x[..., None], x_T, K, alpha_bars, times, generator)
 
 
 def unused_card() -> str:
@@ -74,10 +88,11 @@ def unused_card() -> str:
     ).format(python=sys.executable)
 
 
-def _batch(hardware: Hardware) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
+def _batch(chain: str | MatrixChain, hardware: Hardware) -> tuple[Tensor, Tensor, Tensor]:
+    K, T = (chain.K, chain.T) if isinstance(chain, MatrixChain) else (_K, _T)
     x_0 = torch.zeros(_B, _L, dtype=torch.long, device=hardware.device)
-    logits = torch.zeros(_B, _L, _K, device=hardware.device, requires_grad=True)
-    return x_0, linear_alpha_bars(_T).to(hardware.device), logits
+    logits = torch.zeros(_B, _L, K, device=hardware.device, requires_grad=True)
+    return x_0, linear_alpha_bars(T).to(hardware.device), logits
 
 
 def _first_line(error: Exception) -> str:

@@ -39,7 +39,7 @@ class Gallery:
 
     vocabulary: Vocabulary
     # One run of the sampler: x_t at some t, and what the network then took x_0 to be. That is the
-    # likeliest token of a text, and the percentage chance of ink in a picture.
+    # likeliest token of a text, and the expected percentage of ink in a picture.
     path: dict[int, np.ndarray] = field(repr=False)
     guesses: dict[int, np.ndarray] = field(repr=False)
     by_steps: dict[int, np.ndarray] = field(repr=False)
@@ -75,7 +75,7 @@ def draw_gallery(
 ) -> Gallery:
     """A path from x_T to x_0, `count` samples at 1, 4, 16 and T steps, and completed halves.
 
-    The uniform chain gets only the path, for which the sampler never has to jump.
+    Any chain but "absorbing" gets only the path, for which the sampler never has to jump.
     """
     run = _ready(run, sampler)
     model = run.model
@@ -87,14 +87,15 @@ def draw_gallery(
         logits, now = denoiser(x_t, t), int(t.flatten()[0])
         if now % max(1, T // _FRAMES) == 0 and len(x_t) == SHOWN:
             belief = (logits * temperature).softmax(-1)
-            guess = 100 * belief[..., 1] if vocabulary.picture else belief.argmax(-1)
+            ink = belief @ torch.linspace(0, 100, vocabulary.K, device=belief.device)
+            guess = ink if vocabulary.picture else belief.argmax(-1)
             path[now], guesses[now] = x_t.cpu().numpy().copy(), guess.long().cpu().numpy()
         return logits
 
     path[0] = _sample(model, watched, sampler, _start(model, SHOWN, None, seed), T, seed)
-    guesses[0] = 100 * path[0] if vocabulary.picture else path[0]
+    guesses[0] = 100 * path[0] // (vocabulary.K - 1) if vocabulary.picture else path[0]
     nothing = np.empty((0, vocabulary.L), dtype=np.int64)
-    if model.chain == "uniform":
+    if not model.process.infills:
         return Gallery(vocabulary, path, guesses, {}, nothing, nothing)
 
     by_steps = {
@@ -116,20 +117,20 @@ def _ready(run: Run | Report, sampler: Sampler) -> Run:
         raise InputError(
             _("This is the recorded run, which has no network. Run its training cell again first.")
         )
-    hardware, why = usable(run.model.hardware, partial(try_sampler, sampler, run.model.chain))
+    hardware, why = usable(run.model.hardware, partial(try_sampler, sampler, run.model.given_chain))
     if not why:
         return run
     print(why)
-    return load_run(run.folder, hardware)
+    return load_run(run.folder, hardware, run.model.own)
 
 
 def _start(model: Model, count: int, prompt: str | None, seed: int) -> np.ndarray:
     vocabulary = model.vocabulary
-    if model.chain == "absorbing":
-        return np.tile(np.array(vocabulary.encode(prompt or ""), dtype=np.int64), (count, 1))
-    if prompt is not None:
+    if prompt is None:
+        return model.process.start((count, vocabulary.L), np.random.default_rng(seed))
+    if not model.process.infills:
         raise InputError(_("Only a run on the absorbing chain can fill in a prompt."))
-    return np.random.default_rng(seed).integers(vocabulary.K, size=(count, vocabulary.L))
+    return np.tile(np.array(vocabulary.encode(prompt), dtype=np.int64), (count, 1))
 
 
 def _tempered(model: Model, temperature: float) -> Denoiser:

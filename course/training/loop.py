@@ -16,7 +16,7 @@ from course.training.baselines import baselines
 from course.training.checkpoints import Checkpoint, Settings
 from course.training.evaluation import evaluate, evenly_chosen
 from course.training.hardware import Hardware, explaining_memory, require_memory
-from course.training.model import Model
+from course.training.model import Model, OwnNetwork
 from course.training.objective import Objective
 from course.training.presets import Preset
 from course.training.report import Report
@@ -43,20 +43,24 @@ def train(
     hardware: Hardware,
     seed: int = 0,
     watch: Callable[[Report], None] = lambda report: None,
+    network: OwnNetwork | None = None,
 ) -> Run:
     """Trains in `folder`, or goes on from the checkpoint that the same settings left there.
 
     `watch` is called before the first step, and then every few steps. PyTorch's global seed is set.
+    `network(K, L)` makes a network to use in place of the preset's.
     """
     with explaining_memory(hardware), Threads(hardware.device.type == "cpu") as threads:
-        settings = Settings.of(data, preset, objective, seed)
+        settings = Settings.of(data, preset, objective, seed, network)
         checkpoint = checkpoints.claim(folder, settings)
         if checkpoint is None or not checkpoint.report.finished:
             checkpoints.require_writable(folder)
+            _seed_leg(seed, -1, hardware)
+            model = Model(data.vocabulary, preset, objective.chain, hardware, network)
             checkpoint = _optimise(
-                data, objective, settings, checkpoint, folder, hardware, threads, watch
+                model, data, objective, settings, checkpoint, folder, threads, watch
             )
-        run = _as_run(folder, checkpoint, hardware)
+        run = _as_run(folder, checkpoint, hardware, network)
         if not run.report.finished:
             items = evenly_chosen(data.held_out, preset.most_items)
             estimate = evaluate(run.model, objective, items, preset.draws, 2 * preset.batch_size)
@@ -75,26 +79,24 @@ def train(
     return run
 
 
-def load_run(folder: Path, hardware: Hardware) -> Run:
-    """The run in `folder`, with its best weights so far."""
+def load_run(folder: Path, hardware: Hardware, network: OwnNetwork | None = None) -> Run:
+    """The run in `folder`, with its best weights so far. Give the `network` that it was given."""
     with explaining_memory(hardware):
-        return _as_run(folder, checkpoints.read(folder), hardware)
+        return _as_run(folder, checkpoints.read(folder), hardware, network)
 
 
 def _optimise(
+    model: Model,
     data: Dataset,
     objective: Objective,
     settings: Settings,
     checkpoint: Checkpoint | None,
     folder: Path,
-    hardware: Hardware,
     threads: Threads,
     watch: Callable[[Report], None],
 ) -> Checkpoint:
     """Takes the steps that are left, and returns the last checkpoint."""
-    preset = settings.preset
-    _seed_leg(settings.seed, -1, hardware)
-    model = Model(data.vocabulary, preset, objective.chain, hardware)
+    preset, hardware = settings.preset, model.hardware
     require_memory(hardware, model, data.vocabulary.L, preset.batch_size)
     trainer = Trainer(model, data, preset, objective)
     if checkpoint is not None and checkpoint.trainer is not None:
@@ -129,7 +131,7 @@ def _optimise(
                 best = {name: w.to("cpu", copy=True) for name, w in model.state_dict().items()}
             else:
                 best = checkpoint.best_weights
-            checkpoint = Checkpoint(settings, report, best, trainer.state())
+            checkpoint = Checkpoint(settings, report, best, trainer.state(), objective.chain)
             checkpoints.write(folder, checkpoint)
         watch(report)
     assert checkpoint is not None
@@ -168,9 +170,17 @@ def _finite(bits: float, step: int) -> float:
     return bits
 
 
-def _as_run(folder: Path, checkpoint: Checkpoint, hardware: Hardware) -> Run:
+def _as_run(
+    folder: Path, checkpoint: Checkpoint, hardware: Hardware, network: OwnNetwork | None
+) -> Run:
     settings = checkpoint.settings
-    model = Model(settings.vocabulary, settings.preset, settings.chain, hardware)
+    if settings.network and network is None:
+        sentence = _(
+            "The run in {folder} has a network of your own, and a checkpoint holds no code. "
+            "Load it in Python, with `training.load_run(folder, hardware, network)`."
+        )
+        raise InputError(sentence.format(folder=folder))
+    model = Model(settings.vocabulary, settings.preset, checkpoint.chain, hardware, network)
     try:
         model.load_state_dict(checkpoint.best_weights)
     except RuntimeError as error:

@@ -3,17 +3,17 @@
 import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 from torch import Generator, Tensor
 
 from course.errors import InputError
 from course.language import _
-
-CHAINS = ("absorbing", "uniform")
+from course.training.chains import NAMED, MatrixChain
 
 Denoiser = Callable[[Tensor, Tensor], Tensor]
-Corruption = Callable[[Tensor, Tensor, Tensor, int, str, Generator], Tensor]
+Corruption = Callable[[Tensor, Tensor, Tensor, int, Any, Generator], Tensor]
 Loss = Callable[[Denoiser, Tensor, Tensor, Tensor, Tensor], Tensor]
 Sampler = Callable[[Denoiser, Tensor, int, Tensor, list[int], Generator], Tensor]
 
@@ -24,28 +24,29 @@ _PROBE_LOGITS = 2**20
 class Objective:
     """What to minimise.
 
+    `chain` is "absorbing", "uniform" or a `MatrixChain`, and is passed on to `corrupt` as it is.
     `corrupt(x_0, t, alpha_bars, K, chain, generator)` draws x_t.
     `loss(denoiser, x_0, x_t, t, alpha_bars)` gives nats for each sequence, (B,).
-    `bound` is called like `loss`, and must estimate −ELBO without bias. It is what is reported.
-    Leave it out if the loss is that estimate already.
+    `bound` is called like `loss`, and must estimate L_0 + … + L_{T-1} without bias. With the
+    chain's L_T, it is what is reported. Leave it out if the loss is that estimate already.
     """
 
-    chain: str
+    chain: str | MatrixChain
     corrupt: Corruption
     loss: Loss
     bound: Loss | None = None
 
     def __post_init__(self) -> None:
-        if self.chain not in CHAINS:
+        if not isinstance(self.chain, MatrixChain) and self.chain not in list(NAMED):
             raise InputError(
                 _("There is no chain {name}. Choose from {names}.").format(
-                    name=repr(self.chain), names=", ".join(CHAINS)
+                    name=repr(self.chain), names=", ".join(NAMED)
                 )
             )
 
 
 def linear_alpha_bars(T: int) -> Tensor:
-    """The schedule of every run, ᾱ_t = 1 − t/T. It ends at exactly 0, so L_T is 0."""
+    """The schedule of the named chains, ᾱ_t = 1 − t/T. It ends at exactly 0, so L_T is 0."""
     return torch.arange(T, -1, -1, dtype=torch.float32) / T
 
 

@@ -34,6 +34,10 @@ PRESETS = {
         "cpu": Preset(Shape(48, 3), 7_000, 64, 7e-3, 0.08),
         "gpu": Preset(Shape(128, 6, dropout=0.1), 20_000, 128, 2e-3, 0.2),
     },
+    "grey": {
+        "cpu": Preset(Shape(48, 3), 2_000, 64, 7e-3, 0.08, checks=10, draws=20),
+        "gpu": Preset(Shape(128, 6, dropout=0.1), 5_000, 128, 2e-3, 0.2),
+    },
     "couplets": {
         "cpu": Preset(Shape(96, 4), 5_000, 128, 5e-3, 0.5, draws=40),
         "gpu": Preset(Shape(192, 6, dropout=0.2, attending=2), 20_000, 256, 2e-3, 0.8, draws=100),

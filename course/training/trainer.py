@@ -22,9 +22,10 @@ class Trainer:
         self.stream, self.stride = torch.from_numpy(data.stream).to(device), data.stride
 
         # Starting from the tokens' frequencies saves the few hundred steps of learning them.
-        log_counts = np.log1p(token_counts(data))
-        with torch.no_grad():
-            model.network.bias.copy_(torch.from_numpy(log_counts - log_counts.mean()).float())
+        if model.own is None:
+            log_counts = np.log1p(token_counts(data))
+            bias = model.get_parameter("network.bias").data
+            bias.copy_(torch.from_numpy(log_counts - log_counts.mean()).float())
 
         matrices = [p for p in model.parameters() if p.ndim > 1]
         others = [p for p in model.parameters() if p.ndim <= 1]

@@ -3,6 +3,7 @@
 from course.widgets.explorer import posterior_explorer
 from course.widgets.practice import quiz
 from course.widgets.sentence import dissolve
+from course.widgets.structure import chains
 from course.widgets.transitions import heatmap
 
-__all__ = ["dissolve", "heatmap", "posterior_explorer", "quiz"]
+__all__ = ["chains", "dissolve", "heatmap", "posterior_explorer", "quiz"]

@@ -24,6 +24,7 @@ class MasterCell:
     source: str
     released: str  # without its solution, hidden tests and mark scheme
     nbgrader: dict[str, Any]
+    shows_plots: bool = False  # whether the marker sees the pictures that a student saved under it
 
     @property
     def grade_id(self) -> str:

@@ -18,6 +18,7 @@ from traitlets.config import Config
 from course.errors import InputError
 from d3pm_solutions.assignment.masters import Master, MasterCell, Role
 
+PLOTS_TAG = "show-plots"
 _QUIET = logging.Logger("d3pm", logging.CRITICAL)  # a step's error is raised, so it needs no log
 
 
@@ -108,4 +109,6 @@ def _cell(cell: NotebookNode, released: str) -> MasterCell:
     elif is_code and (marks.get("grade") or marks.get("locked")):
         role = "test" if marks.get("grade") else "locked"
     in_gradebook = any(marks.get(flag) for flag in ("grade", "solution", "locked", "task"))
-    return MasterCell(cell.id, role, is_code, cell.source, released, marks if in_gradebook else {})
+    shows_plots = is_code and PLOTS_TAG in cell.metadata.get("tags", ())
+    kept = marks if in_gradebook else {}
+    return MasterCell(cell.id, role, is_code, cell.source, released, kept, shows_plots)

@@ -9,7 +9,7 @@ import typer
 from course.errors import InputError
 
 _COMMANDS = (
-    "learn check solution init assign release translate handout grade settle drop export "
+    "learn check solution init add assign release translate handout grade settle drop export "
     "sample_class train sample"
 )
 

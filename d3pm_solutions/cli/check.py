@@ -5,8 +5,7 @@ from typing import Annotated
 import typer
 
 from course.errors import InputError
-from d3pm_solutions.assignment import DEFAULT
-from d3pm_solutions.cli.options import OWN_FOLDER, AssignmentName, CourseOrUnit
+from d3pm_solutions.cli.options import OWN_FOLDER, CourseOrUnit
 
 
 def check(
@@ -17,22 +16,27 @@ def check(
     seed: Annotated[
         int | None, typer.Option(min=0, max=2**32 - 1, help="Repeat the cases of an earlier run.")
     ] = None,
-    assignment: AssignmentName = DEFAULT,
+    assignment: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME", help="The assignment.", show_default="d3pm, or the notebook's"
+        ),
+    ] = None,
     course: CourseOrUnit = None,
 ) -> None:
     """Grade your notebooks with the hidden checks. Exits 0 only with every automatic mark."""
     from d3pm_solutions.assignment.course_directory import Course, is_course, unit
     from d3pm_solutions.grading.reports import terminal
-    from d3pm_solutions.grading.self_check import check_work
+    from d3pm_solutions.grading.self_check import assignment_in, check_work
 
     if path is None:  # `python start.py check` runs in the checkout, beside the masters
         path = OWN_FOLDER if OWN_FOLDER.is_dir() and not any(Path().glob("*.ipynb")) else Path.cwd()
         if is_course(path):
             raise InputError("this folder holds the masters. Name your own folder or notebook")
     seed = secrets.randbits(32) if seed is None else seed
-    result = check_work(
-        path, (Course.at(course) if course else unit()).assignment(assignment), seed
-    )
-    print(terminal.as_json(result, seed) if as_json else terminal.as_text(result))
+    known = Course.at(course) if course else unit()
+    chosen = known.assignment(assignment) if assignment else assignment_in(path, known)
+    result = check_work(path, chosen, seed)
+    print(terminal.as_json(result, seed) if as_json else terminal.as_text(result, chosen))
     if any(mark.automatic and mark.status != "passed" for mark in result.marks):
         raise typer.Exit(1)

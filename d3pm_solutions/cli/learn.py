@@ -12,7 +12,7 @@ import typer
 
 from course.errors import InputError
 from course.language import speaking
-from d3pm_solutions.assignment import DEFAULT
+from d3pm_solutions.assignment import DEFAULT, PART_TWO
 from d3pm_solutions.cli.options import OWN_FOLDER, AssignmentName, CourseOrUnit
 from d3pm_solutions.messages import _
 
@@ -28,7 +28,7 @@ def learn(
     course: CourseOrUnit = None,
 ) -> None:
     """Put the notebooks in a folder, never over existing work, and open JupyterLab."""
-    from d3pm_solutions.assignment.course_directory import Course, unit
+    from d3pm_solutions.assignment.course_directory import Assignment, Course, unit
     from d3pm_solutions.publishing import own_copy
 
     found = (Course.at(course) if course else unit()).assignment(assignment)
@@ -48,6 +48,15 @@ def learn(
         for path in (path for path in copied if not (edition / path.name).exists()):
             sentence = _("Your own work is kept, so the new language is beside it, in {name}.")
             typer.echo(sentence.format(name=path.name))
+        second = Assignment(found.course, PART_TWO).master_paths
+        lacks_it = second and not any((folder / path.name).exists() for path in second)
+        if assignment == DEFAULT and lacks_it and own_copy.is_finished(found, folder):
+            typer.echo(
+                _(
+                    "You have worked through part one. Part two goes on to your own transformer "
+                    "and to language models: `d3pm learn {where}--assignment beyond`."
+                ).format(where="" if folder == OWN_FOLDER else f'"{folder}" ')
+            )
     if lab:
         # A returning learner gets back the tabs that they left open.
         start = copied[0] if copied and copied[0].name.startswith(originals[0].stem) else folder

@@ -29,7 +29,7 @@ def sample(
         typer.echo(why, err=True)
     run = training.load_run(folder, hardware)
     report, vocabulary = run.report, run.model.vocabulary
-    sampler = reference_run.sampler(report.chain)
+    sampler = reference_run.sampler(run.model.given_chain)
     samples = training.draw(run, sampler, count, steps, temperature, prompt, seed)
     if not report.finished:
         typer.echo(f"This run stopped at step {report.step:,} of {report.steps:,}.", err=True)

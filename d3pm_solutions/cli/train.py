@@ -11,9 +11,9 @@ if TYPE_CHECKING:
 
 
 def train(
-    data: Annotated[str, typer.Option(help="digits, couplets, mirror, or a text file.")],
+    data: Annotated[str, typer.Option(help="digits, grey, couplets, mirror, or a text file.")],
     out: Annotated[Path, typer.Option(help="The run's folder. The same command resumes it.")],
-    chain: Annotated[str, typer.Option(help="absorbing or uniform.")] = "absorbing",
+    chain: Annotated[str, typer.Option(help="absorbing, uniform or gaussian.")] = "absorbing",
     device: Annotated[str, typer.Option(help="auto, cpu, mps, cuda or cuda:N.")] = "auto",
     preset: Annotated[str, typer.Option(help="auto, cpu, gpu or, for a file, text8.")] = "auto",
     steps: Annotated[int | None, typer.Option(help="In place of the preset's.")] = None,
@@ -31,7 +31,9 @@ def train(
     if advice := why or (device == "auto" and fallback.unused_card()):
         typer.echo(advice, err=True)
     dataset, chosen = training.prepare(data, hardware, preset, steps, batch_size)
-    objective = reference_run.objective(chain, dataset.vocabulary.K, chosen.T)
+    objective = reference_run.objective(
+        reference_run.chain_for(chain, dataset, chosen.T), dataset.vocabulary.K, chosen.T
+    )
     bar = None
 
     def watch(report: "Report") -> None:

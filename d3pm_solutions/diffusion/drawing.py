@@ -41,8 +41,13 @@ def draw_where(
 
 
 def categorical(logits: Tensor, generator: Generator | None) -> Tensor:
-    """A draw from softmax(logits), by inverting its running sum with one random number."""
-    cumulative = logits.softmax(-1).to(widest_float(logits.device)).cumsum_(-1)
+    """A draw from softmax(logits)."""
+    return weighted(logits.softmax(-1), generator)
+
+
+def weighted(probs: Tensor, generator: Generator | None) -> Tensor:
+    """A draw from each row, by inverting its running sum with one random number."""
+    cumulative = probs.cumsum(-1, dtype=widest_float(probs.device))
     total = cumulative[..., -1:]
     # The point lies in (0, total], so it can select neither a token of probability 0 nor token K.
     point = (1 - uniforms(total, generator)) * total

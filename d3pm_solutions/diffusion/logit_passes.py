@@ -45,24 +45,21 @@ class _Summary(torch.autograd.Function):
     def forward(
         ctx: Any, logits: Tensor, x_t: Tensor, x_0: Tensor, shift: Tensor, boost: Tensor
     ) -> tuple[Tensor, Tensor, Tensor]:
-        scores = logits.scatter_add(-1, x_t, shift)
-        scores -= scores.amax(-1, keepdim=True)
-        score_t, score_0 = scores.gather(-1, x_t), scores.gather(-1, x_0)
-        weights = scores.exp_()
-        mass = weights.sum(-1, keepdim=True)  # w = weights / mass
-        total = (weights * (boost / mass)).add_(1).log_().sum(-1, keepdim=True)
-        ctx.save_for_backward(weights, mass, x_t, x_0, boost)
-        log_mass = mass.log()
-        return score_t - log_mass, score_0 - log_mass, total
+        log_w = logits.scatter_add(-1, x_t, shift).log_softmax(-1)
+        log_w_t, log_w_0 = log_w.gather(-1, x_t), log_w.gather(-1, x_0)
+        w = log_w.exp_()
+        total = (w * boost).add_(1).log_().sum(-1, keepdim=True)
+        ctx.save_for_backward(w, x_t, x_0, boost)
+        return log_w_t, log_w_0, total
 
     @staticmethod
     @once_differentiable
     def backward(ctx: Any, d_t: Tensor, d_0: Tensor, d_total: Tensor) -> tuple[Tensor | None, ...]:
-        weights, mass, x_t, x_0, boost = ctx.saved_tensors
+        w, x_t, x_0, boost = ctx.saved_tensors
         # First with respect to log w, where the slope of log(1 + boost·w) is w / (w + 1/boost).
-        grad = weights + mass / boost
-        torch.div(weights, grad, out=grad).mul_(d_total)
+        grad = w + 1 / boost
+        torch.div(w, grad, out=grad).mul_(d_total)
         grad.scatter_add_(-1, x_t, d_t).scatter_add_(-1, x_0, d_0)
         # Then through the log-softmax, which takes away w times the sum.
-        grad.addcmul_(weights, -grad.sum(-1, keepdim=True) / mass)
+        grad.addcmul_(w, grad.sum(-1, keepdim=True), value=-1)
         return grad, None, None, None, None

@@ -1,11 +1,13 @@
-"""Makes an assignment from some of the course's notebooks."""
+"""Makes an assignment: from some of the course's notebooks, or as a copy of one of the unit's."""
 
 import re
 from pathlib import Path
 
 from course.errors import InputError
+from course.files import write
 from d3pm_solutions.assignment import links
-from d3pm_solutions.assignment.course_directory import Assignment, Course
+from d3pm_solutions.assignment.course_directory import Assignment, Course, unit
+from d3pm_solutions.assignment.translations import translations
 from d3pm_solutions.grading.records import backup, gradebook, settings, times
 from d3pm_solutions.grading.reports.term import HEADINGS
 
@@ -37,6 +39,25 @@ def assign(course: Course, name: str, notebooks: list[str], due: str | None) -> 
             raise
         if due_at:
             book.update_or_create_assignment(name, duedate=due_at)
+    return assignment
+
+
+def add(course: Course, name: str) -> Assignment:
+    """Copies the masters of one of the unit's assignments, with their translations."""
+    ours, assignment = unit().assignment(name), Assignment(course, name)
+    if assignment.master_paths:
+        raise InputError(f"{course.root} has source/{name} already, and it is left as it is")
+    with settings.locked(course), gradebook.opened(course) as book:
+        backup.require_whole(course, book)
+        for language in set(course.languages) & set(unit().languages):
+            for each in translations(ours, language):
+                copy = course.root / each.path.relative_to(unit().root)
+                if each.path.exists() and not copy.exists():
+                    write(copy, each.path.read_bytes())
+        for path in ours.source.glob("[!.]*.*"):
+            if not (assignment.source / path.name).exists():
+                write(assignment.source / path.name, path.read_bytes())
+        gradebook.follow_masters(book, assignment)
     return assignment
 
 

@@ -8,7 +8,8 @@ from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from course.errors import InputError
-from d3pm_solutions.assignment.course_directory import Assignment
+from d3pm_solutions.assignment import PART_TWO
+from d3pm_solutions.assignment.course_directory import Assignment, Course
 from d3pm_solutions.grading.intake import files
 from d3pm_solutions.grading.intake.contents import MAX_KEPT_BYTES, Contents, contents_of
 from d3pm_solutions.grading.intake.notebook_file import Notebook
@@ -18,6 +19,14 @@ from d3pm_solutions.grading.marking.shell import Conditions
 from d3pm_solutions.grading.marking.student import mark_student
 from d3pm_solutions.grading.repair.copies import identify
 from d3pm_solutions.grading.results import Result
+
+
+def assignment_in(path: Path, course: Course) -> Assignment:
+    """The default assignment, unless the work there is only of part two."""
+    default, second = course.assignment(), Assignment(course, PART_TWO)
+    claims = {notebook.claims_to_be for notebook in _contents(path).notebooks}
+    is_there = [any(p.stem in claims for p in each.master_paths) for each in (default, second)]
+    return second if is_there == [False, True] else default
 
 
 def check_work(path: Path, assignment: Assignment, seed: int) -> Result:

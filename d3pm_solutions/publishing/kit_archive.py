@@ -11,7 +11,7 @@ from d3pm_solutions.zips import zipped
 
 _KIT = Path(course.__file__).parent
 _DATA = "course/data/files/"
-_USES_DATA = re.compile(r"\bcourse\.(data|training)\b|from course import .*\b(data|training)\b")
+_USES_DATA = re.compile(r"(\bcourse\.|from course import .*\b)(data|training|pretrained)\b")
 
 
 def kit_files() -> dict[str, bytes]:

@@ -8,7 +8,6 @@ from pathlib import Path
 from course.errors import InputError
 from course.language import ENGLISH, require_language
 from d3pm_solutions import material
-from d3pm_solutions.assignment import DEFAULT
 from d3pm_solutions.assignment.course_directory import Course
 from d3pm_solutions.publishing.release import release
 
@@ -16,10 +15,11 @@ _PARTS = ("source", "translations", "nbgrader_config.py", "release", "gradebook.
 
 
 def create(path: Path, language: str = ENGLISH) -> None:
-    """Copies the masters there, and generates the assignment. On failure, it leaves nothing."""
+    """Copies the masters there, and generates the assignments. On failure, it leaves nothing."""
     require_language(language)
     if taken := [part for part in _PARTS if (path / part).exists()]:
-        raise InputError(f"{path} already has {taken[0]}; choose a new folder")
+        advice = "choose a new folder. To give a course part two, run `d3pm add beyond` in it"
+        raise InputError(f"{path} already has {taken[0]}; {advice}")
     path.mkdir(parents=True, exist_ok=True)
     try:
         _fill(path.resolve(), language)
@@ -42,7 +42,7 @@ def _fill(root: Path, language: str) -> None:
         'StudentEdition.language = "en"', f'StudentEdition.language = "{language}"'
     )
     (root / "nbgrader_config.py").write_text(config, encoding="utf-8")
-    command = [sys.executable, "-m", "nbgrader", "generate_assignment", DEFAULT]
+    command = [sys.executable, "-m", "nbgrader", "generate_assignment", "*"]
     run = subprocess.run(command, cwd=root, capture_output=True, encoding="utf-8", errors="replace")
     if run.returncode:
         lines = [line for line in run.stderr.splitlines() if "error" in line.lower()] or [

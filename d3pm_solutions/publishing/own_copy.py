@@ -3,6 +3,8 @@
 from collections import Counter
 from pathlib import Path
 
+from nbgrader.utils import is_grade, is_solution
+
 from course.errors import InputError
 from course.files import write
 from course.language import ENGLISH
@@ -34,6 +36,20 @@ def place(assignment: Assignment, original: Path, folder: Path, language: str) -
         return None
     write(target, original.read_bytes())
     return target
+
+
+def is_finished(assignment: Assignment, folder: Path) -> bool:
+    """Whether every exercise that carries marks has been attempted there, as far as is saved."""
+    for path in assignment.master_paths:
+        asked = read_notebook(path).cells
+        if any(map(is_grade, asked)):
+            try:
+                cells = read_notebook(folder / path.name).cells
+            except (InputError, OSError):
+                return False
+            if any(is_solution(c) and "raise NotImplementedError" in c.source for c in cells):
+                return False
+    return True
 
 
 def _language(path: Path) -> str:

@@ -1,5 +1,6 @@
 """Computes course/generated/: what lets the kit check, diagnose and translate with no answer."""
 
+import ast
 import hashlib
 import json
 import math
@@ -11,17 +12,19 @@ from typing import Any
 import numpy as np
 from latex2mathml.converter import convert
 
-from course import generated_files
+from course import data, generated_files
 from course.checking import wire
 from course.checking.calling import Outcome
 from course.checking.suite import Case, Digest
 from course.markup import FORMULA
-from d3pm_solutions import exercises, messages
+from d3pm_solutions import example_chains, exercises, messages
 from d3pm_solutions.assignment.course_directory import Course
 from d3pm_solutions.definition import Exercise, Quiz
 from d3pm_solutions.pairs import pairs_of
 from d3pm_solutions.publishing import catalogue
 from d3pm_solutions.publishing.edits import marks_of
+
+_PICTURE = 0  # among the held-out ones
 
 
 def generate(course: Course, languages: list[str]) -> dict[str, bytes]:
@@ -32,6 +35,7 @@ def generate(course: Course, languages: list[str]) -> dict[str, bytes]:
         if isinstance(exercise := exercises.load(name), Exercise):
             files[f"pairs/{name}"] = _pairs(name, exercise)
     files["notebooks"] = {m.name: marks_of(m) for each in course.assignments for m in each.masters}
+    files["chains"] = _chains()
     texts = english
     for language in languages:
         known = messages.catalogue(language)
@@ -91,12 +95,31 @@ def _pairs(name: str, exercise: Exercise) -> dict[str, Any]:
 
 def _code_behind(name: str) -> str:
     """A hash of the source files that decide how an exercise's pairs behave."""
-    folder = Path(exercises.__file__).parent
-    paths = [folder / f"{name}.py", *sorted(folder.glob("_*.py"))]
-    paths += [folder.with_name(f"{each}.py") for each in ("dense", "batched", "composing", "pairs")]
-    paths += [folder.with_name("definition.py"), Path(wire.__file__).with_name("digests.py")]
+    package, kit = Path(exercises.__file__).parents[1], Path(wire.__file__).parent
+    paths = [package / f"exercises/{name}.py", package / "pairs.py"]
+    for path in paths:  # it grows by the modules of this package that each one imports
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.ImportFrom) and (node.module or "").startswith(package.name):
+                module = package.parent.joinpath(*str(node.module).split("."))
+                found = [
+                    each.with_suffix(".py")
+                    for each in (module, *(module / a.name for a in node.names))
+                ]
+                paths += [each for each in found if each.is_file() and each not in paths]
+    paths += [kit / "digests.py", kit / "stand_ins.py"]
     text = "".join(path.read_text(encoding="utf-8") for path in paths)
     return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def _chains() -> dict[str, Any]:
+    """What `widgets.chains` shows: a grey digit, and each chain in twenty steps."""
+    grey = data.load("grey")
+    p_0 = example_chains.frequencies(grey)
+    chains = {
+        name: (make(p_0, 20).round(7) + 0.0).tolist()
+        for name, make in example_chains.CHAINS.items()
+    }
+    return {"K": len(p_0), "picture": grey.held_out[_PICTURE].tolist(), "chains": chains}
 
 
 def _short(digest: Digest) -> Any:

@@ -13,6 +13,8 @@ COLAB_HAS = {
     "IPython",
     "torch",
     "tqdm",
+    "transformers",
+    "huggingface_hub",
     "google",
     "charset_normalizer",
 }

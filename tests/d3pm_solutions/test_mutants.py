@@ -11,6 +11,7 @@ from tests.support.mutation import mutants
 
 CODING = [name for name in exercises.names() if isinstance(exercises.load(name), Exercise)]
 
+SAMPLERS = {".sum(1)": "axis 1 is the last", "(steps, -1, -1)": "one more round finds no MASK"}
 # A part of the mutated line, and why the mutant is right too.
 EQUIVALENT = {
     "uniform_matrix": {"+ beta / np.ones(": "x / 1 is x", "+ beta / K": "a number broadcasts"},
@@ -33,6 +34,19 @@ EQUIVALENT = {
         ("view_as(x_T)", "x_T.shape", "len(x_T)", "x_T.device"),
         "x_T has the shape and the device of x_t",
     ),
+    "attention": {"transpose(2, 1)": "it swaps the same axes"},
+    "next_token_nll": {".sum(1)": "axis 1 is the last"},
+    "fit": {"param_groups[-1]": "there is one group"},
+    "gaussian_matrix": {"(1 - K) ** 2": "it is squared", "axis=0": "the matrix is symmetric"},
+    "information_schedule": dict.fromkeys(
+        ("1000000001.0", "999999999.0", "range(29)", "range(31)", ">= share"),
+        "the search ends within the tolerance all the same",
+    ),
+    "response_loss": {".sum(1)": "axis 1 is the last"},
+    "highest": {"argsort(1": "axis 1 is the last"},
+    "sample_fixed_count": SAMPLERS | {"torch.randn": "any continuous scores give a random order"},
+    "sample_by_confidence": SAMPLERS | {"gather(1,": "axis 1 is the last"},
+    "sample_in_blocks": SAMPLERS | {"torch.randn": "any continuous scores give a random order"},
 }
 
 

@@ -17,7 +17,7 @@ from d3pm_solutions.definition import Quiz
 from d3pm_solutions.publishing.handout import write_handout
 from tests.support import running
 from tests.support.environments import KIT_NEEDS, make_environment, run
-from tests.support.running import NOTEBOOKS
+from tests.support.running import BOTH_PARTS, HOMES
 
 pytestmark = pytest.mark.install
 
@@ -25,11 +25,11 @@ pytestmark = pytest.mark.install
 COLAB = ["ipywidgets==7.7.1", "ipython==7.34.0", "numpy==2.1.3", "matplotlib==3.10.0"]
 
 
-def handout(folder, language, colab):
+def handout(folder, language, colab, part="d3pm"):
     path = folder / "handout.zip"
-    write_handout(unit().assignment(), path, language, colab)
+    write_handout(unit().assignment(part), path, language, colab)
     shutil.unpack_archive(path, folder)
-    return folder / "d3pm"
+    return folder / part
 
 
 def lacks_the_solutions(python, folder):
@@ -49,9 +49,9 @@ def colab_python(tmp_path_factory):
 
 
 @pytest.mark.xdist_group("handout")
-@pytest.mark.parametrize("name", NOTEBOOKS)
+@pytest.mark.parametrize("name", BOTH_PARTS)
 def test_the_chinese_handout_runs_once_it_is_filled_in(name, student_python, tmp_path):
-    folder = handout(tmp_path, "zh-TW", colab=False)
+    folder = handout(tmp_path, "zh-TW", colab=False, part=HOMES[name])
     assert lacks_the_solutions(student_python, folder)
     assert {"README.md", "environment.yml", "requirements.txt"} < {p.name for p in folder.iterdir()}
     nb = running.filled_in(nbformat.read(folder / f"{name}.ipynb", 4))
@@ -63,17 +63,17 @@ def test_the_chinese_handout_runs_once_it_is_filled_in(name, student_python, tmp
 
 @pytest.fixture(scope="module")
 def colab_handout(tmp_path_factory):
-    return handout(tmp_path_factory.mktemp("handout"), "en", colab=True)
+    return {p: handout(tmp_path_factory.mktemp(p), "en", True, p) for p in set(HOMES.values())}
 
 
 @pytest.mark.xdist_group("colab")
-@pytest.mark.parametrize("name", NOTEBOOKS)
+@pytest.mark.parametrize("name", BOTH_PARTS)
 def test_a_colab_notebook_runs_alone(name, colab_handout, colab_python, tmp_path):
-    path = colab_handout / f"{name}.ipynb"
+    path = colab_handout[HOMES[name]] / f"{name}.ipynb"
     assert path.stat().st_size < 3_000_000
     assert lacks_the_solutions(colab_python, tmp_path)
     has_data = any(file.startswith("course/data/files/") for file in embedded(path.read_bytes()))
-    assert has_data == (name == "07_training")
+    assert has_data == (name >= "07")
     nb = running.filled_in(nbformat.read(path, 4))
     setup = next(cell for cell in nb.cells if cell.id == "setup")
     nb.cells.insert(len(nb.cells) // 2, nbformat.v4.new_code_cell(setup.source))  # run it twice
@@ -106,7 +106,7 @@ def squeezed(text):
 def secrets():
     """The telling lines of every solution, and all that points to a graded quiz's key."""
     found = ["d3pm_solutions", "BEGIN SOLUTION", "HIDDEN TESTS", "MARK SCHEME"]
-    for name in NOTEBOOKS:
+    for name in BOTH_PARTS:
         for cell in running.answer_cells(running.master(name)):
             body = cell.source.partition("BEGIN SOLUTION")[2]
             if cell.cell_type == "markdown":
@@ -125,8 +125,9 @@ def secrets():
 
 @pytest.mark.parametrize("language", ["en", "zh-TW"])
 @pytest.mark.parametrize("colab", [False, True])
-def test_a_handout_gives_nothing_away(language, colab, tmp_path):
-    files = files_of(handout(tmp_path, language, colab).with_name("handout.zip"))
+@pytest.mark.parametrize("part", ["d3pm", "beyond"])
+def test_a_handout_gives_nothing_away(part, language, colab, tmp_path):
+    files = files_of(handout(tmp_path, language, colab, part).with_name("handout.zip"))
     for content in [content for name, content in files.items() if name.endswith(".ipynb")]:
         files |= embedded(content)
     texts = {}

@@ -12,7 +12,7 @@ from course import quizzes
 from d3pm_solutions import exercises
 from d3pm_solutions.definition import Exercise
 from tests.support import running
-from tests.support.running import NOTEBOOKS, coded_answers, master, released
+from tests.support.running import BOTH_PARTS, HOMES, coded_answers, master, released
 
 
 def graded(nb):
@@ -21,15 +21,16 @@ def graded(nb):
 
 
 def test_the_marks_are_the_definitions_and_add_up_to_100():
-    marks = {name: points for each in NOTEBOOKS for name, points in graded(master(each)).items()}
+    marks = {name: points for each in BOTH_PARTS for name, points in graded(master(each)).items()}
     defined = {f"test_{name}": exercises.load(name).points for name in exercises.names()}
     automatic = {name: points for name, points in marks.items() if name.startswith("test_")}
     assert automatic == {name: points for name, points in defined.items() if points}
-    assert sum(marks.values()) == 100
-    assert sum(automatic.values()) >= 85
+    for part, due in {"d3pm": 94, "beyond": 80}.items():
+        own = {k: v for n in BOTH_PARTS if HOMES[n] == part for k, v in graded(master(n)).items()}
+        assert (sum(own.values()), sum(automatic.get(name, 0) for name in own)) == (100, due)
 
 
-@pytest.mark.parametrize("name", NOTEBOOKS)
+@pytest.mark.parametrize("name", BOTH_PARTS)
 def test_form(name):
     nb = master(name)
     nbformat.validate(nb)
@@ -50,7 +51,7 @@ def test_form(name):
 
 
 @pytest.mark.parametrize("edition", ["d3pm", "d3pm-zh-TW"])
-@pytest.mark.parametrize("name", NOTEBOOKS)
+@pytest.mark.parametrize("name", BOTH_PARTS)
 def test_a_release_carries_its_pictures_and_names_no_command_that_a_handout_lacks(name, edition):
     nb = released(name, edition)
     text = "\n".join(cell.source for cell in nb.cells)
@@ -81,11 +82,11 @@ def test_the_plain_loop_comes_close_to_the_mirrors_entropy(capsys):
 
 
 def test_every_practice_quiz_is_shown():
-    code = [cell.source for name in NOTEBOOKS for cell in master(name).cells]
+    code = [cell.source for name in BOTH_PARTS for cell in master(name).cells]
     assert [name for name in quizzes.load() if f'widgets.quiz("{name}")' not in code] == []
 
 
-@pytest.mark.parametrize("name", NOTEBOOKS)
+@pytest.mark.parametrize("name", BOTH_PARTS)
 def test_a_master_runs_clean_and_passes_its_hidden_tests(name, tmp_path):
     nb = master(name)
     if name < "06":
@@ -93,7 +94,7 @@ def test_a_master_runs_clean_and_passes_its_hidden_tests(name, tmp_path):
     running.assert_all_solved(running.execute(nb, tmp_path))
 
 
-@pytest.mark.parametrize("name", NOTEBOOKS)
+@pytest.mark.parametrize("name", BOTH_PARTS)
 def test_an_untouched_release_runs_to_its_end_and_shows_what_is_waiting(name, tmp_path):
     nb = running.execute(released(name), tmp_path)
     assert running.stderr(nb) == []

@@ -7,10 +7,12 @@ import nbformat
 import numpy as np
 import pytest
 
-MASTERS = sorted((Path(__file__).parents[2] / "source" / "d3pm").glob("0[0-5]_*.ipynb"))
+MASTERS = sorted((Path(__file__).parents[2] / "source").glob("*/0[0-59]_*.ipynb"))
 CLAIM = re.compile(r"`(\w+\([^`]*\))` is (?:about )?`([^`]+)`")
 ASSIGNMENT = re.compile(r"`(\w+ = (?:np\.array|toy_chain)\([^`]*\))`")
-SHOWS_SOMETHING = re.compile(r"^(check\(|hint\(|progress\(|widgets\.|if solved\()", re.MULTILINE)
+SHOWS_SOMETHING = re.compile(
+    r"^(check\(|hint\(|progress\(|widgets\.|if solved\(|displays\.)", re.MULTILINE
+)
 
 
 @pytest.mark.parametrize("master", MASTERS, ids=lambda path: path.stem)

@@ -5,6 +5,8 @@
   entered through nbgrader's API, and it graded again.
 - `class.zip`: that download, in Canvas's layout.
 - `saved/`: notebook 03 in each language, answered and run in a kernel with that release's kit.
+
+`first_release_runs.zip` has its tiny runs on both chains, finished and stopped at step 8.
 """
 
 import zipfile

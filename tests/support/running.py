@@ -13,14 +13,17 @@ from d3pm_solutions import material
 from d3pm_solutions.assignment.course_directory import unit
 
 NOTEBOOKS = [path.stem for path in unit().assignment().master_paths]
+HOMES = {path.stem: each.name for each in unit().assignments for path in each.master_paths}
+BOTH_PARTS = sorted(HOMES)
 
 
 def master(name):
-    return nbformat.read(material.ROOT / f"source/d3pm/{name}.ipynb", 4)
+    return nbformat.read(material.ROOT / f"source/{HOMES[name]}/{name}.ipynb", 4)
 
 
 def released(name, edition="d3pm"):
-    return nbformat.read(material.ROOT / f"release/{edition}/{name}.ipynb", 4)
+    folder = edition.replace("d3pm", HOMES[name])
+    return nbformat.read(material.ROOT / f"release/{folder}/{name}.ipynb", 4)
 
 
 def answer_cells(nb):
@@ -28,7 +31,9 @@ def answer_cells(nb):
 
 
 def coded_answers(nb):
-    return [cell for cell in answer_cells(nb) if cell.cell_type == "code"]
+    """Those that a check judges."""
+    cells = (cell for cell in answer_cells(nb) if cell.cell_type == "code")
+    return [cell for cell in cells if not cell.metadata.nbgrader.grade]
 
 
 def filled_in(nb):
@@ -41,6 +46,8 @@ def filled_in(nb):
 
 def execute(nb, folder, python=sys.executable, allow_errors=False):
     """Runs every cell, with the training runs cut short."""
+    for cell in nb.cells:
+        cell.source = cell.source.replace("= 800, {}, {}", "= 2, {}, {}")  # notebook 08's own loop
     argv = [str(python), "-m", "ipykernel_launcher", "-f", "{connection_file}"]
 
     class Manager(AsyncKernelManager):

@@ -5,10 +5,11 @@ They are plain outputs and not widgets, so they are still there when the noteboo
 
 import io
 import time
-from functools import partial
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+import torch
 from IPython.display import DisplayHandle
 
 from course import tables, training
@@ -17,6 +18,7 @@ from course.language import _
 from course.training import Objective, Report, Run, checkpoints, fallback
 from course.training.checkpoints import CHECKPOINT, Settings
 from course.training.displays import page
+from course.training.model import OwnNetwork
 
 _SECONDS_A_CURVE = 4  # a drawing takes as long as several steps
 _WIDTH = 620
@@ -34,6 +36,16 @@ def hardware(device: str = "auto") -> None:
         _say(advice)
 
 
+def usable_device(device: str, trial: Callable[[torch.device], object]) -> torch.device:
+    """That device, or the CPU if `trial` fails only there. It says which, and why."""
+    wanted = training.choose_hardware(device)
+    chosen, why = fallback.usable(wanted, lambda hardware: trial(hardware.device))
+    _say(_("Training will run on **{hardware}**.").format(hardware=chosen.device.type.upper()))
+    if advice := why or (device == "auto" and fallback.unused_card()):
+        _say(advice)
+    return chosen.device
+
+
 def train(
     source: str | Path,
     objective: Objective,
@@ -43,22 +55,32 @@ def train(
     steps: int | None = None,
     batch_size: int | None = None,
     seed: int = 0,
+    network: OwnNetwork | None = None,
 ) -> Run:
     """Trains on a shipped data set or a text file, in a folder under `runs`.
 
     The folder is named after the settings and after what the objective computes. So the same
-    call resumes its own run, and a changed loss starts a new one beside it.
+    call resumes its own run, and a changed loss starts a new one beside it. So does a changed
+    `network`, which makes an `nn.Module` of your own from K and L.
     """
-    trial = partial(fallback.try_objective, objective)
-    chosen, why = fallback.usable(training.choose_hardware(device), trial)
+    wanted = training.choose_hardware(device)
+    data, preset = training.prepare(source, wanted, size, steps, batch_size)
+
+    def trial(hardware: training.Hardware) -> None:
+        fallback.try_objective(objective, hardware)
+        if network is not None:
+            fallback.try_network(network, data.vocabulary.K, data.vocabulary.L, hardware)
+
+    settings = Settings.of(data, preset, objective, seed, network)
+    chosen, why = fallback.usable(wanted, trial)
     if why:
         _say(why)
-    data, preset = training.prepare(source, chosen, size, steps, batch_size)
-    digest = Settings.of(data, preset, objective, seed).digest()
-    folder = Path(runs) / f"{data.name}-{objective.chain}-{digest}"
+        data, preset = training.prepare(source, chosen, size, steps, batch_size)
+        settings = Settings.of(data, preset, objective, seed, network)
+    folder = Path(runs) / f"{data.name}-{settings.chain}-{settings.digest()}"
     view = _View(folder)
     try:
-        return training.train(data, preset, objective, folder, chosen, seed, view.update)
+        return training.train(data, preset, objective, folder, chosen, seed, view.update, network)
     except KeyboardInterrupt:
         step = checkpoints.read(folder).report.step if (folder / CHECKPOINT).exists() else 0
         sentence = _("Stopped. Run this cell again to go on from step {step:,} of {steps:,}.")

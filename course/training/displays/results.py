@@ -42,6 +42,19 @@ def bound(*runs: Run | Report) -> None:
     )
 
 
+def bound_plot(*runs: Run | Report) -> None:
+    """The same bounds as a picture, which an instructor's marking page can show."""
+    reports = [_report(run) for run in runs]
+    named = {
+        f"{number}. {r.chain}" + " (recorded)" * r.recorded: (
+            r.bits_per_token or 0,
+            r.standard_error or 0,
+        )
+        for number, r in enumerate(reports, start=1)
+    }
+    plots.estimates(named, xlabel="bound ± standard error (bits / token)")
+
+
 def terms(*runs: Run | Report) -> None:
     """T·L_{t-1} against t, for runs with the same T."""
     reports = [_report(run) for run in runs]
@@ -63,4 +76,7 @@ def _report(run: Run | Report) -> Report:
 def _name(report: Report) -> str:
     if report.chain == "absorbing":
         return _("absorbing chain, recorded") if report.recorded else _("**your absorbing chain**")
-    return _("uniform chain, recorded") if report.recorded else _("**your uniform chain**")
+    if report.chain == "uniform":
+        return _("uniform chain, recorded") if report.recorded else _("**your uniform chain**")
+    name = _("`{chain}`, recorded") if report.recorded else _("**your chain** `{chain}`")
+    return name.format(chain=report.chain)

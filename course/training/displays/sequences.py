@@ -28,9 +28,13 @@ def trajectory(gallery: Gallery) -> Panel:
                 "Above: $x_t$, with any MASK in yellow. Below: the network's belief about $x_0$, "
                 "darker where ink is likelier."
             )
-            chance = np.where(_settled(gallery, x_t), x_t, guess / 100)[..., None]
+            chance = np.where(_settled(gallery, x_t), x_t / (vocabulary.K - 1), guess / 100)[
+                ..., None
+            ]
             belief = chance * _INK + (1 - chance) * _PAPER
-            body = f"{_strip(vocabulary, _colours(x_t))}<br>{_strip(vocabulary, belief)}"
+            body = (
+                f"{_strip(vocabulary, _colours(x_t, vocabulary.K))}<br>{_strip(vocabulary, belief)}"
+            )
         else:
             caption = _("A shaded place is MASK. The faint character is its likeliest filling.")
             masked = x_t == vocabulary.K
@@ -97,8 +101,8 @@ def _sequences(vocabulary: Vocabulary, x: np.ndarray, given: np.ndarray | None =
     given = np.zeros(x.shape, dtype=bool) if given is None else given
     if not vocabulary.picture:
         return _texts(vocabulary, x, given, f"background:rgba({tables.BLUE},.25)")
-    colours = _colours(x)
-    colours[given & (x == 1)] = _GIVEN
+    colours = _colours(x, vocabulary.K)
+    colours[given & (2 * x >= vocabulary.K) & (x < vocabulary.K)] = _GIVEN
     return _strip(vocabulary, colours)
 
 
@@ -122,8 +126,8 @@ def _texts(vocabulary: Vocabulary, x: np.ndarray, marked: np.ndarray, style: str
     return f'<div lang="zh-Hant" style="{font}">{"".join(blocks)}</div>'
 
 
-def _colours(x: np.ndarray) -> np.ndarray:
-    return np.array([_PAPER, _INK, _MASK])[x]
+def _colours(x: np.ndarray, K: int) -> np.ndarray:
+    return np.array([*np.linspace(_PAPER, _INK, K), _MASK])[x]
 
 
 def _strip(vocabulary: Vocabulary, colours: np.ndarray) -> str:

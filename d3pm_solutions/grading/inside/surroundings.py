@@ -23,7 +23,14 @@ from course.checking.calling import Outcome
 
 _HIDDEN = "d3pm_solutions"
 _TRUSTED_BY_TESTS = ("builtins", "math", "numpy", "numpy.testing", "torch", "torch.testing")
-_DRAW_OR_TRAIN = ("plots", "widgets", "training.displays", "training.gallery", "training.loop")
+_DRAW_OR_TRAIN = (
+    "plots",
+    "widgets",
+    "pretrained",
+    "training.displays",
+    "training.gallery",
+    "training.loop",
+)
 _IMPORTS_COLAB = re.compile(r"^(from|import) +google\.colab\b", re.MULTILINE)
 _LACKS_COLAB = re.compile(r"ModuleNotFoundError: No module named 'google(?s:.*)colab")
 _INSTALLS = re.compile(r"\b(pip3?|conda|mamba|apt|apt-get)\b.*\binstall\b")

@@ -24,6 +24,7 @@ _GREEN = re.compile(
     r"✓(?:</b>)? (?:<span[^<>]*>)?<code>(\w+)</code>|^`(\w+)` (?:passed all|通過了全部)|^✓ `(\w+)`",
     re.MULTILINE,
 )
+_PNG = re.compile(r"iVBORw0KGgo[A-Za-z0-9+/]+={0,2}")
 _VERSIONS = re.compile(r'data-d3pm-versions="([\w .,+-]{1,200})"')
 
 
@@ -33,6 +34,7 @@ class Cell:
     source: str
     ids: tuple[str, ...] = ()
     grade_id: str = ""
+    pictures: tuple[str, ...] = field(default=(), repr=False)  # its saved PNGs, in base64
 
     @property
     def is_setup(self) -> bool:
@@ -104,7 +106,17 @@ def _cell(cell: dict[str, Any]) -> Cell:
         source=_KIT.sub('_unpack_kit("")', re.sub(r"\r\n?", "\n", _text(cell.get("source")))),
         ids=tuple(filter(None, ids)),
         grade_id=_text(_part(cell, "metadata", "nbgrader", "grade_id")),
+        pictures=_pictures(cell.get("outputs")),
     )
+
+
+def _pictures(outputs: Any) -> tuple[str, ...]:
+    """Only what starts as a PNG and is all base64, since it goes into the marker's page."""
+    saved = (
+        (_part(each, "data", "image/png") for each in outputs) if isinstance(outputs, list) else ()
+    )
+    texts = ("".join(_text(each).split()) for each in saved)
+    return tuple(text for text in texts if _PNG.fullmatch(text))
 
 
 def _part(value: Any, *keys: str) -> Any:

@@ -21,6 +21,7 @@ _SIGNS_OF_A_LIMIT = {
 # A sandbox imports these once, for all the notebooks whose code matches.
 _PRELOADED = {
     "torch": re.compile(r"\b(torch|training)\b"),
+    "torch._dynamo": re.compile(r"\boptim\."),  # the first optimiser imports it
     "matplotlib.pyplot": re.compile(r"matplotlib|pylab"),
 }
 _MAX_LEFT_OUT = 8

@@ -1,7 +1,7 @@
 """Writes the notebook that the formgrader shows: the master, the student's cells, and the verdicts.
 
-It holds no hidden test, no solution and none of the student's saved output, so that
-`nbgrader generate_feedback` can hand all of it back.
+It holds no hidden test and no solution, so that `nbgrader generate_feedback` can hand all of it
+back. Of the student's saved output, it has only the plots that a master asks to show.
 """
 
 import json
@@ -17,6 +17,7 @@ from d3pm_solutions.grading.results import Mark, Result
 
 MAX_CELL_SHOWN = 20_000
 MAX_ADDED_SHOWN = 300_000
+MAX_PLOTS, MAX_PLOT_SIZE = 8, 3_000_000
 
 # A space ends a tag, a link or an image in Markdown, and changes nothing in a formula.
 _ACTIVE = re.compile(
@@ -44,6 +45,8 @@ def rebuild(copy: Copy, result: Result) -> str:
             cell["metadata"]["nbgrader"] = original.nbgrader
         if mark and mark.automatic:
             cell["outputs"] = _outputs(mark)
+        elif original.shows_plots:
+            cell["outputs"] = _plots(original, copy)
         cells += [cell, *added.get(original.id, [])]
     metadata = {"kernelspec": master.kernelspec} if master.kernelspec else {}
     metadata |= {
@@ -80,6 +83,29 @@ def _added(copy: Copy, placed: set[Matched | None]) -> dict[str, list[dict[str, 
             cell = _cell(f"student-{at + 1}", is_code, source if is_code else _as_text(source))
             added.setdefault(anchor, []).append(cell)
     return added
+
+
+def _plots(original: MasterCell, copy: Copy) -> list[dict[str, Any]]:
+    """The pictures saved under a cell, and under the cells that the student added just below it."""
+    pictures: list[str] = []
+    anchor = None
+    for matched in copy.cells:
+        anchor = matched.original or anchor
+        pictures += matched.cell.pictures if anchor is original else ()
+    shown = [each for each in pictures if len(each) <= MAX_PLOT_SIZE][:MAX_PLOTS]
+    note = (
+        f"Plots that the student saved here: {len(pictures)}. The grader did not draw them again."
+    )
+    if len(shown) < len(pictures) or not pictures:
+        note += " For anything that is missing, see their notebook in submitted/."
+    sized = {"image/png": {"width": 600}}
+    return [
+        {"output_type": "stream", "name": "stdout", "text": note},
+        *(
+            {"output_type": "display_data", "data": {"image/png": p}, "metadata": sized}
+            for p in shown
+        ),
+    ]
 
 
 def _as_text(markdown: str) -> str:

@@ -5,6 +5,8 @@ import textwrap
 from itertools import groupby
 
 from course.language import speaking
+from d3pm_solutions.assignment import DEFAULT, PART_TWO
+from d3pm_solutions.assignment.course_directory import Assignment
 from d3pm_solutions.grading.reports.wording import SIGNS, number, standing
 from d3pm_solutions.grading.results import Mark, Result
 from d3pm_solutions.messages import _
@@ -30,7 +32,7 @@ def as_json(result: Result, seed: int) -> str:
     return json.dumps({**content, "notes": notes, "seed": seed}, indent=2)
 
 
-def as_text(result: Result) -> str:
+def as_text(result: Result, assignment: Assignment) -> str:
     with speaking(result.language):
         if not result.marks:
             return _("This notebook carries no marks. Its own checks tell you how you are doing.")
@@ -45,7 +47,21 @@ def as_text(result: Result) -> str:
                 lines.append("  " + _("This notebook was not found."))
         lines += dict.fromkeys(note.told for note in result.notes if note.told)
         total = _("Automatic marks: {marks}").format(marks=_fraction(list(result.marks)))
-        return "\n".join([*lines, "", total, _next(result)])
+        lines += ["", total, _next(result, assignment.name)]
+        earned = sum(
+            mark.max for mark in result.marks if not mark.automatic or mark.status == "passed"
+        )
+        has_more = (
+            assignment.name == DEFAULT and Assignment(assignment.course, PART_TWO).master_paths
+        )
+        if has_more and earned == assignment.points:
+            lines.append(
+                _(
+                    "Part two comes next. `d3pm learn --assignment beyond` opens it, and "
+                    "`d3pm check --assignment beyond` marks it."
+                )
+            )
+        return "\n".join(lines)
 
 
 def _lines(mark: Mark, width: int) -> list[str]:
@@ -61,7 +77,7 @@ def _fraction(marks: list[Mark]) -> str:
     return f"{number(sum(m.points for m in automatic))}/{number(sum(m.max for m in automatic))}"
 
 
-def _next(result: Result) -> str:
+def _next(result: Result, assignment: str) -> str:
     written = [mark for mark in result.marks if not mark.automatic]
     mark = next((m for m in result.marks if m.automatic and m.status != "passed"), None)
     if mark and mark.notebook not in result.handed_in:
@@ -85,4 +101,6 @@ def _next(result: Result) -> str:
         )
     else:
         return _("You have every mark here. Well done.")
+    if assignment != DEFAULT:
+        sentence = sentence.replace("`d3pm learn`", f"`d3pm learn --assignment {assignment}`")
     return sentence.format(name=mark.name, notebook=f"{mark.notebook}.ipynb")

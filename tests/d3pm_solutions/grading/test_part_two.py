@@ -1,0 +1,78 @@
+"""Part two in a course that had only part one, and for a learner who has finished the first."""
+
+import base64
+import io
+import json
+
+import nbformat
+from matplotlib.image import imsave
+
+from d3pm_solutions.assignment.course_directory import Course, unit
+from d3pm_solutions.grading.marking import workers
+from d3pm_solutions.grading.sample_class import answered
+from tests.support.command import d3pm
+from tests.support.first_release import unpacked
+from tests.support.submissions import rows
+
+CHAINS = "09_structured_chains"
+
+
+def picture(shade):
+    png = io.BytesIO()
+    imsave(png, [[shade]], vmin=0, vmax=1, format="png")
+    return base64.b64encode(png.getvalue()).decode()
+
+
+def shown(*pictures):
+    return [
+        {"output_type": "display_data", "data": {"image/png": p}, "metadata": {}} for p in pictures
+    ]
+
+
+def hand_in(assignment, folder):
+    folder.mkdir(parents=True)
+    for master in assignment.masters:
+        (folder / f"{master.name}.ipynb").write_text(json.dumps(answered(assignment, master)))
+
+
+def test_a_course_of_the_first_release_takes_it_and_keeps_its_marks(tmp_path):
+    root = unpacked(tmp_path) / "course"
+    before = (root / "grades.csv").read_bytes()
+    assert "for 100 marks" in d3pm("add", "beyond", cwd=root).out
+    assert d3pm("add", "beyond", cwd=root).refused("already")
+    assert "練習" in (root / f"release/beyond-zh-TW/{CHAINS}.ipynb").read_text(encoding="utf-8")
+    hand_in(Course.at(root).assignment("beyond"), root / "submitted/101/beyond")
+    assert d3pm("grade", "--assignment", "beyond", "--jobs", 1, cwd=root).code == 0
+    row = rows(root / "grades-beyond.csv")["101"]
+    assert (row["auto_total"], row["status"]) == ("80", "ok")
+    assert (root / "grades.csv").read_bytes() == before
+    assert ",80,26.5," in (root / "term.csv").read_text(encoding="utf-8-sig")
+
+
+def test_the_marker_sees_the_plots_of_the_experiment_and_no_other_output(conditions, tmp_path):
+    assignment = unit().assignment("beyond")
+    master = next(each for each in assignment.masters if each.name == CHAINS)
+    notebook = answered(assignment, master)
+    cells = {cell["id"]: cell for cell in notebook["cells"]}
+    cells["show-three"]["outputs"] = shown(picture(0))
+    cells["train-own"]["outputs"] = shown(picture(0.3), 'iVBORw0KGgo" onerror="x')
+    added = {"id": "mine", "cell_type": "code", "source": "draw()", "outputs": shown(picture(0.6))}
+    notebook["cells"].insert(notebook["cells"].index(cells["train-own"]) + 1, added)
+    (tmp_path / "work.ipynb").write_text(json.dumps(notebook))
+    graded = workers.grade("s", tmp_path, [master], conditions)
+    outputs = [
+        o for c in nbformat.reads(graded.notebooks[CHAINS], 4).cells for o in c.get("outputs", [])
+    ]
+    pictures = [o.data["image/png"] for o in outputs if "image/png" in o.get("data", {})]
+    assert pictures == [picture(0.3), picture(0.6)]
+    by_hand = {mark.name: mark.status for mark in graded.result.marks if not mark.automatic}
+    assert by_hand == dict.fromkeys(["my_prediction", "my_rates", "my_explanation"], "written")
+
+
+def test_a_learner_is_offered_it_once_part_one_is_done(tmp_path):
+    assert "beyond" not in d3pm("learn", "--no-lab", cwd=tmp_path).out
+    hand_in(unit().assignment(), tmp_path / "done")
+    assert '"done" --assignment beyond' in d3pm("learn", "done", "--no-lab", cwd=tmp_path).out
+    d3pm("learn", "done", "--no-lab", "--assignment", "beyond", cwd=tmp_path)
+    assert "beyond" not in d3pm("learn", "done", "--no-lab", cwd=tmp_path).out
+    assert "0/22" in d3pm("check", f"done/{CHAINS}.ipynb", cwd=tmp_path).out
