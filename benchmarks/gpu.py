@@ -37,6 +37,7 @@ RUNS = [
     ("mirror", "gpu", "absorbing"),
     ("digits", "gpu", "absorbing"),
     ("digits", "gpu", "uniform"),
+    ("grey", "gpu", "gaussian"),
     ("couplets", "gpu", "absorbing"),
     ("text", "gpu", "absorbing"),
     ("text", "text8", "absorbing"),
@@ -72,8 +73,9 @@ def row(
     seconds: float,
 ) -> str:
     data, preset = training.prepare(source, hardware, size)
-    objective = reference_run.objective(chain, data.vocabulary.K, preset.T)
-    trainer = Trainer(Model(data.vocabulary, preset, chain, hardware), data, preset, objective)
+    noise = reference_run.chain_for(chain, data, preset.T)
+    objective = reference_run.objective(noise, data.vocabulary.K, preset.T)
+    trainer = Trainer(Model(data.vocabulary, preset, noise, hardware), data, preset, objective)
     generator = hardware.generator(0)
     with FlopCounterMode(display=False) as counter:
         trainer.step(0, generator)

@@ -110,11 +110,13 @@ def _first_difference(suite: Suite, expected: np.ndarray, value: np.ndarray) -> 
     agree = suite.agree(value, expected)
     index = np.argwhere(~agree)[0].tolist()
     sentence = _(
-        "The shape is right, with {right} of {total} entries as they should be. The first wrong "
+        "The shape is right, but {wrong} of its {total} entries are not. The first wrong "
         "one is {index}: it is {yours:.6g}, where {due:.6g} was due."
     )
     yours, due = value[tuple(index)], expected[tuple(index)]
-    return sentence.format(right=agree.sum(), total=agree.size, index=index, yours=yours, due=due)
+    return sentence.format(
+        wrong=(~agree).sum(), total=agree.size, index=index, yours=yours, due=due
+    )
 
 
 def _in_draws(case: Case, due: tuple[int, ...], value: np.ndarray) -> Fault | None:

@@ -29,7 +29,8 @@ EXPLANATIONS = {
     ),
     "inexact_when_tiny": N_(
         "Your results are off only slightly, or only where a probability is tiny. Look for "
-        "whatever alters a small number: an added constant, a clamp, a threshold or rounding."
+        "whatever alters a small number: an added constant, a clamp, a threshold or "
+        "rounding. A search may also stop too early."
     ),
     "nan_at_an_edge": N_(
         "Your numbers are right, except that some are NaN. Find the 0/0, 0·log 0 or 0·∞ in the "

@@ -14,9 +14,9 @@ def describe(case: Case, misfit: Misfit, draws: int) -> str:
         for table in (misfit.observed, misfit.expected)
     )
     if due == 0:
-        sentence = _("{event} {seen} times in {n}, and that should never happen.")
+        sentence = _("{event}: {seen} times in {n}, and that should never happen.")
     else:
-        sentence = _("{event} {seen} times in {n}, where about {due} were due.")
+        sentence = _("{event}: {seen} times in {n}, where about {due} were due.")
     about = round(due) if due >= 10 else f"{due:.2g}"
     found = sentence.format(event=_event(case, misfit), seen=round(seen), n=draws, due=about)
     parts = [_counted(case, draws), found]

@@ -26,7 +26,8 @@ def chains(own: Mapping[str, ArrayLike] | None = None) -> Panel:
         caption = changed.format(changed=np.sum(x_t != x_0), total=x_0.size)
         return tables.side_by_side(
             [
-                prose(to_html(title)) + tables.heat_table(Qbar, mask=K),
+                prose(to_html(title))
+                + f'<div style="zoom:.8">{tables.heat_table(Qbar, mask=K)}</div>',
                 prose(to_html(caption), "width:180px") + _picture(x_t, K),
             ]
         )

@@ -140,13 +140,14 @@ def sampler(usual: Callable[[Tensor, Tensor, Generator], Tensor]) -> Sampler:
         count: Callable[..., Tensor] = lambda masks, left, at_first, steps: (masks / left).ceil(),
         choose: Callable[[Tensor, Tensor, Tensor], Tensor] = highest,
         starts: Callable[[int, int], Any] = lambda L, block: range(0, L, block),
+        more: int = 0,
         counted: Callable[[Tensor, Tensor], Tensor] = lambda masked, allowed: allowed,
     ) -> Tensor:
         *block, steps, generator = rest
         first, positions = x, torch.arange(x.shape[1])
         size = block[0] if block else x.shape[1]
         for start in starts(x.shape[1], size):
-            inside, before = (positions >= start) & (positions < start + size), x
+            inside, before = (positions >= start) & (positions < start + size + more), x
             at_first = ((x == K) & inside).sum(-1)
             for rounds_left in range(steps, 0, -1):
                 logits, allowed = network(shown(first, before, x)), (x == K) & inside

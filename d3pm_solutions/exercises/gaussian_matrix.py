@@ -23,7 +23,7 @@ exercise = Exercise(
     cases=cases,
     probabilities=True,
     hints=[
-        "Follow the story for one row. Which shifts can be drawn? Which of them land inside the "
+        "Follow the three rules for one row. Which shifts can be drawn? Which land inside the "
         "range, and where does the token end up after the others?",
         "The weights are divided by one number, the same for every row: their sum over all the "
         "shifts from −(K−1) to K−1.",
@@ -52,8 +52,8 @@ def _matrix(
 
 @exercise.mistake()
 def rows_normalised(beta: float, K: int) -> Array:
-    """You divide each row by its own sum. Then a move away from an edge is likelier than the move
-    back, and the chain drifts to the middle. All rows share one divisor."""
+    """You divide each row by its own sum, which shares the refused shifts among all its entries.
+    They belong to the diagonal, and all rows have the same divisor."""
     return _matrix(beta, K, finish=normalised)
 
 

@@ -52,6 +52,13 @@ def blocks_ignored(network: Network, x: Tensor, K: int, block: int, *rest: Any) 
 
 
 @exercise.mistake()
+def block_too_long(*arguments: Any) -> Tensor:
+    """Each of your blocks takes in the first position of the next. A block ends just before the
+    next one starts."""
+    return _sample(*arguments, more=1)
+
+
+@exercise.mistake()
 def last_block_dropped(*arguments: Any) -> Tensor:
     """You leave out the last block when it is shorter than the others, so MASKs are left."""
     return _sample(*arguments, starts=lambda L, block: range(0, L - block + 1, block))

@@ -165,6 +165,17 @@ def one_block_only(net: Any, x: Tensor, blocks: Callable[[Any], Any]) -> Tensor:
     return _forward(net, x, blocks=blocks)
 
 
+@exercise.mistake()
+def added_in_place(net: Any, x: Tensor) -> Tensor:
+    """You change `h` in place, as `+=` does. The norm that read it needs the old numbers for its
+    gradient."""
+
+    def in_place(h: Tensor, norm: Layer, branch: Layer) -> Tensor:
+        return h.add_(branch(norm(h)))
+
+    return _forward(net, x, wire=(in_place, in_place))
+
+
 @exercise.mistake(finish=[torch.softmax, torch.log_softmax])
 def not_logits(net: Any, x: Tensor, finish: Callable[[Tensor, int], Tensor]) -> Tensor:
     """You apply a softmax. Return the head's output as it is, since the loss takes logits."""

@@ -24,7 +24,7 @@ from d3pm_solutions.pairs import pairs_of
 from d3pm_solutions.publishing import catalogue
 from d3pm_solutions.publishing.edits import marks_of
 
-_PICTURE = 0  # among the held-out ones
+_PICTURE = 4  # among the held-out ones
 
 
 def generate(course: Course, languages: list[str]) -> dict[str, bytes]:

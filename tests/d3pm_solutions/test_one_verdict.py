@@ -107,5 +107,5 @@ def test_an_answer_that_knows_only_the_visible_cases_is_refused(name):
 
 def test_a_rare_token_is_reported_as_a_count():
     message = judge("corrupt", partial(gumbel_corrupt, 3e-4)).message
-    assert re.search(r"came up \d+ times in \d+, and that should never happen", message)
+    assert re.search(r"came up: \d+ times in \d+, and that should never happen", message)
     assert "%" not in message

@@ -47,7 +47,7 @@ def filled_in(nb):
 def execute(nb, folder, python=sys.executable, allow_errors=False):
     """Runs every cell, with the training runs cut short."""
     for cell in nb.cells:
-        cell.source = cell.source.replace("= 800, {}, {}", "= 2, {}, {}")  # notebook 08's own loop
+        cell.source = cell.source.replace("= 400, {}, {}", "= 2, {}, {}")  # notebook 08's own loop
     argv = [str(python), "-m", "ipykernel_launcher", "-f", "{connection_file}"]
 
     class Manager(AsyncKernelManager):

@@ -1,6 +1,6 @@
 """Looks over the rate matrix that a learner has designed, before it is trained on."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,10 +10,13 @@ from course.language import _
 from course.markup import to_html
 
 
-def rates_ready(design: Callable[[], ArrayLike], K: int = 8) -> bool:
-    """Whether `design()` gives a symmetric, connected rate matrix. If not, it says why."""
+def rates_ready(design: Callable[[], ArrayLike], taken: Mapping[str, np.ndarray]) -> bool:
+    """Whether `design()` gives a symmetric, connected rate matrix, unlike those `taken`.
+
+    If not, it says why.
+    """
     try:
-        look, problem = "wrong", _problem(np.asarray(design(), dtype=float), K)
+        look, problem = "wrong", _problem(np.asarray(design(), dtype=float), taken)
     except NotImplementedError:
         look, problem = "unattempted", _("This cell needs your rate matrix, from the cell above.")
     if problem:
@@ -21,7 +24,8 @@ def rates_ready(design: Callable[[], ArrayLike], K: int = 8) -> bool:
     return not problem
 
 
-def _problem(R: np.ndarray, K: int) -> str:
+def _problem(R: np.ndarray, taken: Mapping[str, np.ndarray]) -> str:
+    K = len(next(iter(taken.values())))
     if R.shape != (K, K):
         return _("Your rate matrix has shape {shape}, and not {due}.").format(
             shape=R.shape, due=(K, K)
@@ -40,4 +44,9 @@ def _problem(R: np.ndarray, K: int) -> str:
             "it began. Join the pieces of its graph."
         )
         return sentence.format(level=reached.argmin())
+    for name, other in taken.items():
+        if np.allclose(R / R.trace(), other / other.trace()):
+            return _("This is `{name}` again, up to a factor. Design another chain.").format(
+                name=name
+            )
     return ""
