@@ -1,9 +1,20 @@
+import functools
 import os
+import sys
+from pathlib import Path
 
 # Tests run side by side, and so do the kernels that they start.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+# They start hundreds of Python processes, so each should start quickly.
+os.environ["PYTHONPATH"] = str(Path(__file__).parent / "support/quick_start")
+sys.path.insert(0, os.environ["PYTHONPATH"])
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
-from hypothesis import HealthCheck, settings
+import nbgrader.api  # noqa: E402
+from hypothesis import HealthCheck, settings  # noqa: E402
+
+# For each new gradebook, nbgrader would start a process to ask this again.
+nbgrader.api.get_alembic_version = functools.cache(nbgrader.api.get_alembic_version)
 
 settings.register_profile(
     "seeded",

@@ -174,7 +174,7 @@ def environment():
     path = [folder for folder in os.get_exec_path() if folder != sysconfig.get_path("scripts")]
     return os.environ | {
         "PATH": os.pathsep.join(path),
-        "PYTHONPATH": str(material.ROOT),
+        "PYTHONPATH": os.pathsep.join([str(material.ROOT), os.environ["PYTHONPATH"]]),
         "PYTHONUTF8": "1",
     }
 

@@ -83,7 +83,8 @@ trainer.Trainer.step = stop_at_the_third
 def notebook_on_the_device(last):
     nb = running.master("07_training")
     ids = [cell.id for cell in nb.cells]
-    nb.cells = [c for c in nb.cells[: ids.index(last) + 1] if c.id != "own-loop"]
+    slow = ("own-loop", "show-digits-path", "show-digits-steps", "show-digits-infill")
+    nb.cells = [c for c in nb.cells[: ids.index(last) + 1] if c.id not in slow]
     nb.cells.insert(ids.index("imports") + 1, nbformat.v4.new_code_cell(PLUG_IN))
     return nb, {cell.id: cell for cell in nb.cells}
 

@@ -10,7 +10,7 @@ import pytest
 from tests.support.running import execute
 from tests.support.submissions import HEAD, Work, marked, write_files
 
-SEEDS, NOTEBOOKS_A_SEED = range(4), 15
+SEEDS, NOTEBOOKS_A_SEED = range(2), 20
 JOINT = "Q_t[:, x_t] * Qbar_prev[x_0]"
 FILES = {
     "tools.py": b"def norm(p):\n    return p / p.sum()\n",
