@@ -10,8 +10,8 @@ os.environ["PYTHONPATH"] = str(Path(__file__).parent / "support/quick_start")
 sys.path.insert(0, os.environ["PYTHONPATH"])
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
-import nbgrader.api  # noqa: E402
-from hypothesis import HealthCheck, settings  # noqa: E402
+import nbgrader.api
+from hypothesis import HealthCheck, settings
 
 # For each new gradebook, nbgrader would start a process to ask this again.
 nbgrader.api.get_alembic_version = functools.cache(nbgrader.api.get_alembic_version)

@@ -11,7 +11,7 @@ from course.language import _
 
 FOLDER = Path(__file__).with_name("files")
 FORMAT = 1
-NAMES = ("mirror", "digits", "grey", "couplets")
+NAMES = ("mirror", "digits", "couplets", "grey")
 
 
 def load(name: str) -> Dataset:

@@ -87,7 +87,7 @@ def cases(
     K = int(rng.integers(5, 9))
     x = rng.integers(K, size=(3, 4))
     gaps = np.where(np.arange(4) % 2 == 1, K, x)
-    yield case(network(K, 4, left=50), gaps[:1], 4, 1)
+    yield case(network(K, 4, left=50), gaps[:1], 2, 1)
     yield case(network(K, 4, left=50), gaps, 2, 3)
     yield case(network(K, 4, left=50), x[:2], 3, 2)
     yield case(network(K, 4, clock=50), np.full((2, 4), K), 4, 1)

@@ -74,8 +74,10 @@ def answered(assignment: Assignment, master: Master, language: str = ENGLISH) ->
     ours = {cell.id: cell for cell in master.cells}
     for cell in notebook["cells"]:
         role = ours[cell["id"]].role if cell["id"] in ours else ""
-        if role == "answer":
-            cell["source"] = master.without_delimiters(ours[cell["id"]].source)
+        if role == "answer" or (role == "written" and ours[cell["id"]].is_code):
+            cell["source"] = master.without_delimiters(
+                master.without_scheme(ours[cell["id"]].source)
+            )
         elif role == "written":
             cell["source"] = _WRITTEN
     return notebook

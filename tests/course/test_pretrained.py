@@ -14,6 +14,10 @@ pytestmark = pytest.mark.xdist_group("language model")
 
 @pytest.fixture(scope="module")
 def model():
+    # PyTorch lists its constructors once. If that happens while transformers has patched
+    # `linspace`, later tests' `with device:` passes over it.
+    with torch.device("cpu"):
+        torch.zeros(1)
     return pretrained.load(device="cpu")
 
 

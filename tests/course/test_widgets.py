@@ -203,3 +203,22 @@ def test_a_viewer_without_widgets_gets_a_still(monkeypatch):
     for option in QUIZZES["unmasked"].options:
         assert to_html(option.text) in bundles[2]["text/html"]
         assert to_html(option.why) not in bundles[2]["text/html"]
+
+
+def test_a_learners_own_chain_is_multiplied_out_beside_its_picture():
+    step = 0.9 * np.eye(8) + 0.1 / 8
+    widget = widgets.chains({"mine": [step] * 8})
+    (slider,), picture = parts(widget, "IntSlider"), parts(widget, "HTML")[-1]
+    slider.value = 0
+    assert ": 0 of 196" in picture.value
+    slider.value = 5
+    assert picture.value.count(f">{0.9**5 + (1 - 0.9**5) / 8:.3f}<") == 8
+    assert 45 < int(re.search(r"(\d+) of 196", picture.value)[1]) < 95  # 70 on average
+    with pytest.raises(InputError, match="adds up to"):
+        widgets.chains({"mine": [2 * step]})
+
+
+def test_the_absorbing_picture_ends_all_mask():
+    widget = widgets.chains()
+    parts(widget, "ToggleButtons")[0].value, parts(widget, "IntSlider")[0].value = "absorbing", 20
+    assert parts(widget, "HTML")[-1].value.count("#f5c878") == 196

@@ -81,6 +81,29 @@ def test_the_plain_loop_comes_close_to_the_mirrors_entropy(capsys):
     assert 1 < last < 1.1
 
 
+def test_the_transformer_comes_within_a_tenth_of_a_bit_of_the_mirrors_entropy(capsys):
+    names = {"device": "cpu"}
+    wanted = "imports attention layers transformer diffusion-loss fit experiment train-denoiser"
+    for cell in master("08_denoiser").cells:
+        if cell.id in wanted.split():
+            exec(cell.source, names)
+    assert 0.98 < float(re.search(r"denoiser: ([\d.]+)", capsys.readouterr().out)[1]) < 1.1
+
+
+def test_notebook_10_shows_what_its_text_says():
+    names = {}
+    for cell in master("10_masked_diffusion").cells:
+        if cell.id in ("imports", "source", "show-limit", "any_order_loss"):
+            exec(cell.source, names)
+    over_orders = names["any_order_loss"](names["rough"], names["example"], 2).item()
+    first, *_others, last = zip(*names["bounds"].values(), strict=True)
+    assert max(first) - min(first) > 0.2
+    assert last == pytest.approx([over_orders] * 3, abs=0.005)
+    due = -math.log(0.7 * 0.85**4 * 0.15)
+    ideal = names["any_order_loss"](names["ideal"], names["example"], 2).item()
+    assert ideal == pytest.approx(due, abs=1e-3)
+
+
 def test_every_practice_quiz_is_shown():
     code = [cell.source for name in BOTH_PARTS for cell in master(name).cells]
     assert [name for name in quizzes.load() if f'widgets.quiz("{name}")' not in code] == []

@@ -16,6 +16,12 @@ NOTEBOOKS = [path.stem for path in unit().assignment().master_paths]
 HOMES = {path.stem: each.name for each in unit().assignments for path in each.master_paths}
 BOTH_PARTS = sorted(HOMES)
 
+_TINY_NETWORKS = """
+from course.training import presets as _presets
+for _sizes in _presets.PRESETS.values():
+    _sizes["cpu"] = _presets.replace(_sizes["cpu"], shape=_presets.Shape(8, 1))
+"""
+
 
 def master(name):
     return nbformat.read(material.ROOT / f"source/{HOMES[name]}/{name}.ipynb", 4)
@@ -48,6 +54,8 @@ def execute(nb, folder, python=sys.executable, allow_errors=False):
     """Runs every cell, with the training runs cut short."""
     for cell in nb.cells:
         cell.source = cell.source.replace("= 400, {}, {}", "= 2, {}, {}")  # notebook 08's own loop
+        if cell.id == "imports" and "displays" in cell.source:
+            cell.source += _TINY_NETWORKS
     argv = [str(python), "-m", "ipykernel_launcher", "-f", "{connection_file}"]
 
     class Manager(AsyncKernelManager):

@@ -24,6 +24,7 @@ class _Item:
     by_hand: bool
     comments: list[str]
     model_answer: str
+    is_code: bool
 
     @property
     def look(self) -> str:
@@ -57,7 +58,7 @@ def body(standing: Standing, assignment: Assignment) -> Markup:
             by_hand = key(mark) in standing.by_hand and (not mark.automatic or score != mark.points)
             is_shown = by_hand and cell.role == "written"
             model = _model_answer(assignment, master, cell, language) if is_shown else ""
-            items.append(_Item(mark, score, by_hand, comments, model))
+            items.append(_Item(mark, score, by_hand, comments, model, cell.is_code))
         notebooks.append((name, items))
     with speaking(language):
         html = render(

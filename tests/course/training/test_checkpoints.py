@@ -102,8 +102,8 @@ def test_a_damaged_checkpoint_is_named_and_left_alone(folder, damage):
 def test_a_checkpoint_is_plain_data_with_a_version(folder):
     path = folder / "checkpoint.pt"
     stored = torch.load(path, weights_only=True)
-    torch.save(stored | {"format": stored["format"] + 1}, path)
-    with pytest.raises(InputError, match="has format 2"):
+    torch.save(stored | {"format": 3}, path)
+    with pytest.raises(InputError, match="has format 3"):
         training.load_run(folder, CPU)
 
 

@@ -2,6 +2,7 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.capture import capture_output
@@ -85,3 +86,27 @@ def test_the_notebook_trains_the_uniform_chain_once_the_answers_are_pasted(shown
     ]
     assert "your uniform chain" in shown(exec, "\n".join(code), names)
     assert not names["unscrambled"].recorded
+
+
+def _rates(edges):
+    return edges - np.diag(edges.sum(axis=1))
+
+
+RING = np.roll(np.eye(4), 1, axis=1)
+
+
+@pytest.mark.parametrize(
+    ("R", "cause"),
+    [
+        (_rates(RING + RING.T), None),
+        (_rates(RING), "not symmetric"),
+        (RING + RING.T, "add up to 0"),
+        (-_rates(RING + RING.T), "0 or more"),
+        (_rates(RING @ RING), "to level 1"),
+        (3 * _rates(np.ones((4, 4))), "`uniform` again"),
+        (np.zeros((3, 3)), "shape"),
+    ],
+)
+def test_a_designed_rate_matrix_is_looked_over(R, cause, capsys):
+    assert displays.rates_ready(lambda: R, {"uniform": _rates(np.ones((4, 4)))}) == (not cause)
+    assert not cause or cause in capsys.readouterr().out

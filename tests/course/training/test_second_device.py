@@ -85,6 +85,8 @@ def notebook_on_the_device(last):
     ids = [cell.id for cell in nb.cells]
     slow = ("own-loop", "show-digits-path", "show-digits-steps", "show-digits-infill")
     nb.cells = [c for c in nb.cells[: ids.index(last) + 1] if c.id not in slow]
+    for cell in nb.cells:
+        cell.source = cell.source.replace("count=200", "count=8")
     nb.cells.insert(ids.index("imports") + 1, nbformat.v4.new_code_cell(PLUG_IN))
     return nb, {cell.id: cell for cell in nb.cells}
 
@@ -128,6 +130,32 @@ def test_code_that_fails_only_there_is_pointed_out_and_runs_on_the_cpu(
     assert running.cards([cells[f"test_{name}"]]) == ["passed", "remark"]
     assert shown(cells[cell]).count("not on SECOND, so the CPU is used") == 1
     assert "measured" in shown(cells["show-mirror-samples"])
+
+
+def test_a_chain_of_matrices_and_an_own_network_train_there(tmp_path):
+    def cells(name, ids):
+        return [cell for cell in running.master(name).cells if cell.id in ids.split()]
+
+    nb = running.master("09_structured_chains")
+    nb.cells = [
+        *cells("09_structured_chains", "imports"),
+        nbformat.v4.new_code_cell(PLUG_IN),
+        *cells("09_structured_chains", "any-chain"),
+        nbformat.v4.new_code_cell("train_chain('mine', [0.9 * np.eye(8) + 0.1 / 8] * 100)"),
+        *cells("08_denoiser", "imports attention layers transformer train-in-the-kit"),
+    ]
+    text = "".join(map(shown, running.execute(nb, tmp_path).cells))
+    assert text.count("on **SECOND") == 2
+    assert "the CPU is used" not in text
+
+
+def test_the_check_finds_positions_that_are_left_on_the_cpu():
+    source = next(c.source for c in running.master("08_denoiser").cells if c.id == "transformer")
+    for device, is_found in [(", device=x.device", False), ("", True)]:
+        names = {"torch": torch, "F": torch.nn.functional}
+        exec(source.replace(", device=x.device", device), names)
+        found = pretend_gpu.remark(names["transformer"], stored.find_suite("transformer").cases)
+        assert bool(found) == is_found
 
 
 def test_a_card_with_no_kernels_gives_way_to_the_cpu(monkeypatch):

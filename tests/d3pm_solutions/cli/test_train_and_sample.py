@@ -49,7 +49,7 @@ def test_bad_input_gets_one_line_that_names_it(d3pm, tmp_path):
         "train --data digts --out new": "digts is neither a file nor one of",
         "train --data file --out new": "too short",
         "train --data mirror --out file/new": "Cannot write in the folder",
-        "train --data mirror --out new --chain gaussian": "gaussian",
+        "train --data mirror --out new --chain cauchy": "cauchy",
         "train --data mirror --out new --device cuda:99": "'cuda:99' is not available",
         "train --data mirror --out new --preset text8": "no preset 'text8'",
         "train --data mirror --out new --steps 0": "steps must be",

@@ -39,14 +39,14 @@ def test_one_notebook_is_marked_alone_and_the_exit_code_says_if_all_is_earned(tm
 def test_a_folder_gets_the_whole_units_marks_and_what_to_do_next(tmp_path):
     first = Work("01_markov_chain").write("marginal", "def marginal(x_0, Qs):\n    pass")
     write_files(tmp_path, {"01_markov_chain.ipynb": first, FILE: Work()})
-    text = terminal.as_text(check_work(tmp_path, UNIT, seed=0))
+    text = terminal.as_text(check_work(tmp_path, UNIT, seed=0), UNIT)
     assert "Automatic marks: 22/94" in text
     assert "Next: answer `marginal` in 01_markov_chain.ipynb" in text
 
 
 def test_a_learner_is_answered_in_the_language_of_their_notebooks(tmp_path):
     write_files(tmp_path, Work(language="zh-TW", answered=False))
-    text = terminal.as_text(check_work(tmp_path, UNIT, seed=0))
+    text = terminal.as_text(check_work(tmp_path, UNIT, seed=0), UNIT)
     assert "0/94" in text
     assert "Next" not in text
     assert "Automatic" not in text
