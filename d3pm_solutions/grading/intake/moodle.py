@@ -26,6 +26,7 @@ _LATE = (
 
 def columns(headings: list[str], rows: list[list[str]], named: dict[str, int]) -> dict[str, int]:
     """Empty if this is no worksheet. A column that is not `named` is known by its place."""
+    rows = [row for row in rows if re.search(r"\d", row[0])]  # not a total that someone added
     firsts = [PARTICIPANT.fullmatch(row[0]) for row in rows]
     words = {found["word"] if found else "" for found in firsts}
     if len(words) != 1 or not (word := words.pop()) or headings[0].strip().startswith(word):
@@ -45,6 +46,10 @@ def columns(headings: list[str], rows: list[list[str]], named: dict[str, int]) -
     if found.get("status") in (0, found.get("name"), found.get("email"), *named.values()):
         found.pop("status", None)
     return found | named | {"id": 0}
+
+
+def is_participant(text: str) -> bool:
+    return bool((found := PARTICIPANT.fullmatch(text)) and _WORD.fullmatch(found["word"]))
 
 
 def real_name(name: str, participant: str) -> str:

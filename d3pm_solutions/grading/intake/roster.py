@@ -78,6 +78,13 @@ def _enrolled(sheet: Sheet, line: int, row: list[str], mark: str) -> Enrolled | 
         [name.lower(), student.lower()]
     ):
         return None
+    if not sheet.is_moodle and moodle.is_participant(student):
+        raise InputError(f"it is a Moodle worksheet, whose first column must be that of {student}")
+    if not sheet.is_canvas and "section" in sheet.columns and "EX" in map(plain, row):
+        raise InputError(
+            f"line {line} has an EX, but the columns are not in Canvas's order. Export it again, "
+            "or add a column headed excused in its place"
+        )
     for each in (student, number):
         if re.fullmatch(r"\d[.,]\d+E\+\d+", each, re.IGNORECASE):
             raise InputError(

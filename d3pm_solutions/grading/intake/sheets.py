@@ -40,7 +40,7 @@ class Sheet:
 
     @property
     def is_canvas(self) -> bool:
-        return "section" in self.columns and self.headings[0].strip() in ("Student", "LastName")
+        return "section" in self.columns and squeezed(self.headings[0]) in ("student", "lastname")
 
     def value(self, row: list[str], field: str) -> str:
         return plain(row[self.columns[field]]) if field in self.columns else ""

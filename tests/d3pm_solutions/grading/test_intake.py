@@ -318,3 +318,21 @@ def test_a_due_date_is_read_with_its_zone(text):
 def test_a_doubtful_due_date_is_refused(text):
     with pytest.raises(InputError):
         to_utc(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "result"),
+    [
+        ("Identifier,Full name,Grade\nParticipant 11,Ann,5\nTotal,,5\n", [("11", False)]),
+        ("STUDENT,ID,SECTION,WEEK1 (5)\nAnn,11,A,EX\n", [("11", True)]),
+        ("Full name,Identifier\nAnn,Participant 11\n", "first column"),
+        ("week1 (5),Section,ID,Student\nEX,A,11,Ann\n", "Canvas's order"),
+    ],
+)
+def test_an_lms_sheet_that_was_edited_is_read_rightly_or_refused(text, result, tmp_path):
+    (path := tmp_path / "sheet.csv").write_text(text, encoding="utf-8")
+    if isinstance(result, str):
+        with pytest.raises(InputError, match=result):
+            read_roster(path, "week1")
+    else:
+        assert [(row.id, row.excused) for row in read_roster(path, "week1")] == result
