@@ -33,7 +33,7 @@ class Absorbing:
     def loss_terms(
         self, logits: Tensor, x_0: Tensor, x_t: Tensor, step: Step
     ) -> tuple[Tensor, Tensor]:
-        cross_entropy = torch.where(x_t == self.K, surprisal(logits, x_0), 0)
+        cross_entropy = surprisal(logits, x_0).masked_fill(x_t != self.K, 0)
         unmask = _unmask_probability(step).to(logits.dtype)
         # Posterior and model toss the same coin, so they differ only in what it reveals.
         return unmask * cross_entropy, cross_entropy

@@ -9,9 +9,11 @@ import torch
 from torch import Tensor
 from torch.autograd.function import once_differentiable
 
+_FEW_TOKENS = 64  # up to here, a pass over the short rows costs more than their memory is worth
+
 
 def surprisal(logits: Tensor, x_0: Tensor) -> Tensor:
-    """−log softmax(logits)[x_0], (B, L): `F.cross_entropy` in a third of its memory."""
+    """−log softmax(logits)[x_0], (B, L): `F.cross_entropy` in less memory."""
     return _Surprisal.apply(logits, x_0[..., None]).squeeze(-1)
 
 
@@ -29,15 +31,20 @@ def softmax_summary(
 class _Surprisal(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, logits: Tensor, x_0: Tensor) -> Tensor:
-        log_p = logits.log_softmax(-1).gather(-1, x_0)
-        ctx.save_for_backward(logits, x_0, logits.gather(-1, x_0) - log_p)
-        return -log_p
+        log_p = logits.log_softmax(-1)
+        at_x_0 = log_p.gather(-1, x_0)
+        if logits.shape[-1] <= _FEW_TOKENS:
+            ctx.save_for_backward(log_p, x_0, None)
+        else:  # the backward pass works `log_p` out again, which halves the memory
+            ctx.save_for_backward(logits, x_0, logits.gather(-1, x_0) - at_x_0)
+        return -at_x_0
 
     @staticmethod
     @once_differentiable
     def backward(ctx: Any, d: Tensor) -> tuple[Tensor, None]:
-        logits, x_0, log_mass = ctx.saved_tensors
-        return (logits - log_mass).exp_().mul_(d).scatter_add_(-1, x_0, -d), None
+        scores, x_0, log_mass = ctx.saved_tensors
+        p = scores.exp() if log_mass is None else (scores - log_mass).exp_()
+        return p.mul_(d).scatter_add_(-1, x_0, -d), None
 
 
 class _Summary(torch.autograd.Function):
