@@ -104,6 +104,12 @@ def _mistaken(work: Work) -> None:
         _rewrite(work, name, body)
 
 
+def _mistaken_in_part_two(work: Work) -> None:
+    """two common mistakes"""
+    _rewrite(work, "rate_qbar", "return np.exp(sigma * R)")
+    _rewrite(work, "highest", "return (-scores).argsort(-1).argsort(-1) < counts[:, None]")
+
+
 def _unfinished(work: Work) -> None:
     """two mistakes, and nothing after the fourth notebook"""
     for name in ("posterior", "kl"):
@@ -180,6 +186,7 @@ def _cut_short(work: Work) -> None:
 _KINDS: tuple[Callable[[Work], None], ...] = (
     _right,
     _mistaken,
+    _mistaken_in_part_two,
     _unfinished,
     _from_colab,
     _beside_a_blank,

@@ -11,7 +11,7 @@ MASTERS = sorted((Path(__file__).parents[2] / "source").glob("*/0[0-59]_*.ipynb"
 CLAIM = re.compile(r"`(\w+\([^`]*\))` is (?:about )?`([^`]+)`")
 ASSIGNMENT = re.compile(r"`(\w+ = (?:np\.array|toy_chain)\([^`]*\))`")
 SHOWS_SOMETHING = re.compile(
-    r"^(check\(|hint\(|progress\(|widgets\.|if solved\(|displays\.)", re.MULTILINE
+    r"^(check\(|hint\(|progress\(|widgets\.|.*\bsolved\(|displays\.)", re.MULTILINE
 )
 
 
