@@ -25,9 +25,8 @@ def find_suite(name: str) -> Suite | None:
     """The visible suite, or None if the name is not that of a coding exercise."""
     if name not in generated_files.names("checks"):
         return None
-    data = generated_files.parse(
-        f"checks/{name}"
-    )  # its bulk is kept only once a diagnosis needs it
+    # Its bulk is kept only once a diagnosis needs it.
+    data = generated_files.parse(f"checks/{name}")
     if "cases" not in data:
         return None
     mistakes = [

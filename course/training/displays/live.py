@@ -31,18 +31,14 @@ class _Stopped(KeyboardInterrupt, OneLine):
 def hardware(device: str = "auto") -> None:
     """Says what training will run on, and how to use a card that is lying idle."""
     chosen, why = fallback.usable(training.choose_hardware(device))
-    _say(_("Training will run on **{hardware}**.").format(hardware=chosen))
-    if advice := why or (device == "auto" and fallback.unused_card()):
-        _say(advice)
+    _announce(str(chosen), device, why)
 
 
 def usable_device(device: str, trial: Callable[[torch.device], object]) -> torch.device:
     """That device, or the CPU if `trial` fails only there. It says which, and why."""
     wanted = training.choose_hardware(device)
     chosen, why = fallback.usable(wanted, lambda hardware: trial(hardware.device))
-    _say(_("Training will run on **{hardware}**.").format(hardware=chosen.device.type.upper()))
-    if advice := why or (device == "auto" and fallback.unused_card()):
-        _say(advice)
+    _announce(chosen.device.type.upper(), device, why)
     return chosen.device
 
 
@@ -92,6 +88,12 @@ def replay(name: str, chain: str = "absorbing") -> Report:
     report = training.recorded_report(name, chain)
     page.show(page.label(recorded=True) + _curve(report), _("Recorded run"))
     return report
+
+
+def _announce(name: str, asked_for: str, why: str) -> None:
+    _say(_("Training will run on **{hardware}**.").format(hardware=name))
+    if advice := why or (asked_for == "auto" and fallback.unused_card()):
+        _say(advice)
 
 
 def _say(message: str) -> None:
