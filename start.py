@@ -3,6 +3,7 @@
 python start.py                 open the unit in JupyterLab
 python start.py --lang zh-TW    the same, in Traditional Chinese
 python start.py test            run the tests; further arguments go to pytest
+python start.py site DIR        build the website, with the tools that it needs
 python start.py COMMAND ...     run `d3pm COMMAND ...`
 """
 
@@ -20,6 +21,7 @@ PYTHON = VENV / ("Scripts/python.exe" if sys.platform == "win32" else "bin/pytho
 LOG = VENV / "pip.log"
 OLDEST_PYTHON = (3, 11)
 TESTED_TORCH = "torch==2.13.0"
+EXTRAS = {"site": "[site]", "test": "[site,test]"}  # what a command needs beyond the course
 PARALLEL = ["-n", "auto", "--maxprocesses", "4", "--dist", "loadgroup"]
 
 
@@ -28,7 +30,8 @@ def install(extras: str) -> None:
     digest = hashlib.sha256(bytes(ROOT) + (ROOT / "pyproject.toml").read_bytes()).hexdigest()
     stamp = VENV / "d3pm-installed.txt"
     write_path_in_ascii()
-    if PYTHON.exists() and stamp.exists() and stamp.read_text().startswith(digest + extras):
+    installed = stamp.read_text() if PYTHON.exists() and stamp.exists() else ""
+    if installed.startswith(digest + extras.removesuffix("]")):  # [site,test] will do for [site]
         return
     print(f"Installing into {VENV}. The first time, this takes a few minutes.")
     print("1/3 A Python environment")
@@ -96,14 +99,13 @@ def main(arguments: "list[str]") -> int:
     if arguments[:1] in (["-h"], ["--help"]):
         print(__doc__)
         return 0
-    testing = arguments[:1] == ["test"]
     try:
-        install("[test]" if testing else "")
+        install(EXTRAS.get("".join(arguments[:1]), ""))
     except (OSError, subprocess.CalledProcessError) as error:
         sys.exit(f"Cannot make {VENV}: {error}")
     except KeyboardInterrupt:
         sys.exit("Stopped. Run this again to go on from here.")
-    if testing:
+    if arguments[:1] == ["test"]:
         return run(["pytest", *PARALLEL, *arguments[1:]], ROOT)
     if not arguments or arguments[0].startswith("-"):
         arguments = ["learn", *arguments]

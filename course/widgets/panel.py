@@ -19,7 +19,7 @@ WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 
 # Few machines have a mathematical font, and without one a subscript barely drops. So every machine
 # gets a plain font, and the drop is made here.
-_STYLE = (
+STYLE = (
     ".d3pm-panel math { font-size: 1.15em; font-family: 'Times New Roman', serif }"
     ".d3pm-panel :is(msub, msubsup) > :nth-child(2) { position: relative; top: .15em }"
 )
@@ -32,13 +32,13 @@ class Panel(ipywidgets.VBox):
         layout = ipywidgets.Layout(
             border=f"1px solid rgba({tables.GREY},.4)", padding="10px 14px", max_width="820px"
         )
-        heading = prose(f"<b>{to_html(title)}</b>")
+        self.heading = prose(f"<b>{to_html(title)}</b>")
         self._asleep = f"d3pm-asleep-{secrets.token_hex(4)}"
-        style = f"<style>{_STYLE} .{self._asleep} {{ display: none }}</style>"
-        super().__init__([ipywidgets.HTML(style + heading), *children], layout=layout)
+        style = f"<style>{STYLE} .{self._asleep} {{ display: none }}</style>"
+        super().__init__([ipywidgets.HTML(style + self.heading), *children], layout=layout)
         self.add_class("d3pm-panel")
         self._title = title
-        self._still = heading + still
+        self._still = self.heading + still
 
     def _ipython_display_(self, **_options: Any) -> None:
         """Versions 7 and 8 display through different hooks. IPython tries this one first."""

@@ -9,8 +9,8 @@ import typer
 from course.errors import InputError
 
 _COMMANDS = (
-    "learn check solution init add assign release translate handout grade settle drop export "
-    "sample_class train sample"
+    "learn check solution init add assign release translate handout site grade settle drop "
+    "export sample_class train sample"
 )
 
 

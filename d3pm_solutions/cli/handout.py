@@ -22,11 +22,11 @@ def handout(
 ) -> None:
     """Write the students' zip, from this folder's masters, or else from the unit's own."""
     from d3pm_solutions.assignment.course_directory import unit
-    from d3pm_solutions.cli.finding import assignment_of
+    from d3pm_solutions.cli.finding import course_of
     from d3pm_solutions.publishing.editions import warnings
     from d3pm_solutions.publishing.handout import write_handout
 
-    found = assignment_of(course, assignment)
+    found = course_of(course).assignment(assignment)
     write_handout(found, file, lang or found.course.language, colab)
     for line in warnings(found):
         typer.echo(line, err=True)

@@ -14,9 +14,9 @@ def sample_class(
     course: CourseOrUnit = None,
 ) -> None:
     """Make a synthetic class of right, mistaken and damaged work, to try `d3pm grade` on."""
-    from d3pm_solutions.cli.finding import assignment_of
+    from d3pm_solutions.cli.finding import course_of
     from d3pm_solutions.grading.sample_class import write_class
 
-    for line in write_class(assignment_of(course, assignment), file, students):
+    for line in write_class(course_of(course).assignment(assignment), file, students):
         print(line)
     print(f"Wrote {file}. It holds right answers, so keep it from students.")

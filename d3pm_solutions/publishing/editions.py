@@ -7,6 +7,7 @@ from nbgrader.preprocessors import SaveCells
 from course.errors import InputError
 from course.language import speaking
 from d3pm_solutions.assignment.course_directory import Assignment
+from d3pm_solutions.assignment.masters import Master
 from d3pm_solutions.assignment.parsing import preprocessed, read_notebook
 from d3pm_solutions.assignment.translations import PAGE, translations
 from d3pm_solutions.publishing import edits
@@ -22,10 +23,7 @@ def edition(assignment: Assignment, language: str, embed_kit: bool = False) -> d
     for translation in translations(assignment, language):
         path = translation.original
         if path.suffix == ".ipynb":
-            # A release leaves the gradebook alone.
-            steps = [s for s in GenerateAssignment.preprocessors.default() if s is not SaveCells]
-            nb = preprocessed(read_notebook(path), path, steps, assignment.course.config)
-            nb = for_students(nb, assignment, masters[path.stem], language, embed_kit)
+            nb = notebook(assignment, masters[path.stem], language, translation.texts(), embed_kit)
             files[path.name] = f"{nbformat.writes(nb)}\n".encode()
         elif texts := translation.texts():
             files[path.name] = f"{texts[PAGE]}\n".encode()
@@ -34,6 +32,17 @@ def edition(assignment: Assignment, language: str, embed_kit: bool = False) -> d
         with speaking(language):
             files["README.md"] += f"\n{render('contents.md', marks=marks)}\n".encode()
     return files
+
+
+def notebook(
+    assignment: Assignment, master: Master, language: str, texts: dict[str, str], embed_kit: bool
+) -> nbformat.NotebookNode:
+    """The students' copy of one master, with these translations of its cells."""
+    path = next(path for path in assignment.master_paths if path.stem == master.name)
+    # A release leaves the gradebook alone.
+    steps = [step for step in GenerateAssignment.preprocessors.default() if step is not SaveCells]
+    nb = preprocessed(read_notebook(path), path, steps, assignment.course.config)
+    return for_students(nb, assignment, master, language, texts, embed_kit)
 
 
 def warnings(assignment: Assignment) -> list[str]:

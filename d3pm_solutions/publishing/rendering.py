@@ -1,14 +1,15 @@
-"""Fills in the templates of the cells that a release adds, in the current language."""
+"""Fills in the templates of what a release or the website adds, in the current language."""
 
 import json
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
 from d3pm_solutions.messages import _
 
 _TEMPLATES = Environment(
     loader=PackageLoader(__package__),
     undefined=StrictUndefined,
+    autoescape=select_autoescape(["html.j2"]),
     trim_blocks=True,
     lstrip_blocks=True,
 )

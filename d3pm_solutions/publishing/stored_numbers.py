@@ -29,7 +29,7 @@ _PICTURE = 4  # among the held-out ones
 
 def generate(course: Course, languages: list[str]) -> dict[str, bytes]:
     """The folder's files, by their paths within it."""
-    english = list(catalogue.kit_messages())
+    english = sorted(catalogue.kit_messages())
     files: dict[str, Any] = {f"checks/{name}": _check(name) for name in exercises.names()}
     for name in exercises.names():
         if isinstance(exercise := exercises.load(name), Exercise):

@@ -2,6 +2,7 @@
 
 import re
 from typing import Any
+from urllib.parse import quote
 
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
@@ -11,7 +12,7 @@ from traitlets import Unicode
 from course import generated_files, quizzes
 from course.errors import InputError
 from course.language import ENGLISH, speaking
-from d3pm_solutions.assignment.course_directory import Assignment
+from d3pm_solutions.assignment.course_directory import Assignment, Course
 from d3pm_solutions.assignment.masters import Master
 from d3pm_solutions.assignment.parsing import inlined
 from d3pm_solutions.assignment.translations import translation_of
@@ -37,15 +38,20 @@ class StudentEdition(NbGraderPreprocessor):
         if not assignment.needs_stock_nbgrader:
             name = resources["nbgrader"]["notebook"]
             master = next(each for each in assignment.masters if each.name == name)
-            nb = for_students(nb, assignment, master, self.language)
+            texts = translation_of(assignment, f"{name}.ipynb", self.language).texts()
+            nb = for_students(nb, assignment, master, self.language, texts)
         return nb, resources
 
 
 def for_students(
-    nb: NotebookNode, assignment: Assignment, master: Master, language: str, embed_kit: bool = False
+    nb: NotebookNode,
+    assignment: Assignment,
+    master: Master,
+    language: str,
+    texts: dict[str, str],
+    embed_kit: bool = False,
 ) -> NotebookNode:
-    """Translates the prose, and adds the set-up cell and a plain copy of each practice quiz."""
-    texts = translation_of(assignment, f"{master.name}.ipynb", language).texts()
+    """Puts in the translated `texts`, the set-up cell, and a plain copy of each practice quiz."""
     for index, cell in enumerate(nb.cells):
         cell.setdefault("id", f"cell-{index}")
         # nbgrader puts the master's text back into a cell that has its metadata.
@@ -71,12 +77,9 @@ def _opening(
     nb: NotebookNode, assignment: Assignment, master: Master, language: str, embed_kit: bool
 ) -> list[NotebookNode]:
     cells, download = [], ""
-    url = StudentEdition(config=assignment.course.config).repository_url
-    if url and not embed_kit:
-        repository, branch = _repository(url)
-        download = f"https://github.com/{repository}/archive/{branch}.zip"
-        path = f"release/{assignment.edition(language).name}/{master.name}.ipynb"
-        link = f"https://colab.research.google.com/github/{repository}/blob/{branch}/{path}"
+    if not embed_kit and (public := repository(assignment.course)):
+        download = "https://github.com/{}/archive/{}.zip".format(*public)
+        link = colab_link(assignment, master, language)
         cells.append(new_markdown_cell(render("colab_link.md", link=link), id="open-in-colab"))
     marks = edits.marks_of(master)  # the kit knows only those of the unedited unit
     source = render(
@@ -91,7 +94,18 @@ def _opening(
     return [*cells, new_code_cell(source, id="d3pm-setup" if taken else "setup", metadata=_FOLDED)]
 
 
-def _repository(url: str) -> tuple[str, str]:
+def colab_link(assignment: Assignment, master: Master, language: str) -> str:
+    """Opens the released notebook in Colab. Empty if the course has no public address."""
+    if not (public := repository(assignment.course)):
+        return ""
+    path = quote(f"release/{assignment.edition(language).name}/{master.name}.ipynb")
+    return "https://colab.research.google.com/github/{}/blob/{}/{}".format(*public, path)
+
+
+def repository(course: Course) -> tuple[str, str] | None:
+    """The course's OWNER/NAME on GitHub and its branch, if it has a public address."""
+    if not (url := StudentEdition(config=course.config).repository_url):
+        return None
     if not (match := _GITHUB.fullmatch(url.strip())):
         raise InputError(
             f"StudentEdition.repository_url is {url!r}, but Colab opens only "

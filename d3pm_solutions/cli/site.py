@@ -1,0 +1,32 @@
+"""`d3pm site`: the course as a website."""
+
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from d3pm_solutions.cli.options import CourseOrUnit
+
+
+def site(
+    folder: Annotated[
+        Path, typer.Argument(metavar="DIR", help="A new folder, or an earlier site.")
+    ],
+    assignment: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME", help="What to publish. Repeat it for more.", show_default="d3pm, beyond"
+        ),
+    ] = None,
+    course: CourseOrUnit = None,
+) -> None:
+    """Build a static website, from this folder's masters, or else from the unit's own."""
+    from d3pm_solutions.publishing.site.generating import require_tools
+
+    require_tools()
+    from d3pm_solutions.cli.finding import course_of
+    from d3pm_solutions.publishing.site.building import build
+
+    build(course_of(course), folder, assignment or [], typer.echo, partial(typer.echo, err=True))
+    typer.echo(f"Wrote {folder}. To try it: python -m http.server --directory {folder}")

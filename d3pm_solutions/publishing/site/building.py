@@ -1,0 +1,151 @@
+"""Builds the website of a course, in each of its languages."""
+
+import tempfile
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+import nbformat
+
+from course.errors import InputError
+from course.files import write
+from course.language import speaking
+from d3pm_solutions.assignment import DEFAULT, PART_TWO
+from d3pm_solutions.assignment.course_directory import Assignment, Course, unit
+from d3pm_solutions.assignment.masters import Master
+from d3pm_solutions.assignment.parsing import inlined, read_notebook
+from d3pm_solutions.assignment.translations import translation_of
+from d3pm_solutions.grading.isolation.capacity import default_jobs
+from d3pm_solutions.grading.isolation.limits import Limits
+from d3pm_solutions.messages import _
+from d3pm_solutions.publishing import editions, student_edition
+from d3pm_solutions.publishing.rendering import render
+from d3pm_solutions.publishing.site import folder, generating, pages, solved_run
+
+Say = Callable[[str], None]
+_OUR_PAGES = ("index", "search")
+
+
+@dataclass(frozen=True)
+class _Notebook:
+    assignment: Assignment
+    master: Master
+    language: str
+    edition: nbformat.NotebookNode  # with the kit in it
+
+
+def build(course: Course, out: Path, names: Sequence[str], say: Say, warn: Say) -> None:
+    """Publishes those assignments, or else the unit's own. `out` changes only once all is built."""
+    folder.own_files(out)
+    parts = _parts(course, names)
+    if not names and (left := [a.name for a in course.assignments if _is_left_out(a, parts)]):
+        say(f"Left out: {', '.join(left)}. To choose what is published, use --assignment.")
+    assignments = {assignment.name: assignment for assignment, _master in parts.values()}
+    for line in (line for each in assignments.values() for line in editions.warnings(each)):
+        warn(line)
+    notebooks = [
+        _notebook(assignment, master, language, warn)
+        for language in course.languages
+        for assignment, master in parts.values()
+    ]
+    with tempfile.TemporaryDirectory() as temporary:
+        site, sources = Path(temporary, "site"), Path(temporary, "sources")
+        workers = ThreadPoolExecutor(default_jobs(Limits()))
+        try:
+            runs = workers.map(lambda n: solved_run.run(n.edition, n.master, n.language), notebooks)
+            for number, (notebook, run) in enumerate(zip(notebooks, runs, strict=True), start=1):
+                say(f"{number}/{len(notebooks)} {notebook.master.name}, {notebook.language}")
+                for line in run.warnings if notebook.language == course.language else ():
+                    warn(line)
+                _write_page(notebook, run, parts, sources, site)
+            for language in course.languages:
+                _write_front_page(course, parts, language, sources / language)
+            warnings = workers.map(
+                lambda each: generating.generate(sources / each, site / _folder(course, each)),
+                course.languages,
+            )
+            for line in dict.fromkeys(line for lines in warnings for line in lines):
+                warn(line)
+        finally:
+            workers.shutdown(cancel_futures=True)
+        generating.add_shared_files(site)
+        folder.replace(out, site)
+
+
+Parts = dict[str, tuple[Assignment, Master]]
+
+
+def _parts(course: Course, names: Sequence[str]) -> Parts:
+    """Each notebook by its name, with the first of the assignments that has it."""
+    known = [each.name for each in course.assignments]
+    parts: Parts = {}
+    for name in names or [name for name in (DEFAULT, PART_TWO) if name in known] or [DEFAULT]:
+        assignment = course.assignment(name)
+        if assignment.needs_stock_nbgrader:
+            raise InputError(f"{name} uses AUTOTEST or another kernel, so it can have no pages")
+        for path, master in zip(assignment.master_paths, assignment.masters, strict=True):
+            first, _master = parts.setdefault(master.name, (assignment, master))
+            if path not in first.master_paths or master.name in _OUR_PAGES:
+                raise InputError(f"{path}: another page is called {master.name}; rename this one")
+    return parts
+
+
+def _is_left_out(assignment: Assignment, parts: Parts) -> bool:
+    return any(path.stem not in parts for path in assignment.master_paths)
+
+
+def _notebook(assignment: Assignment, master: Master, language: str, warn: Say) -> _Notebook:
+    translation = translation_of(assignment, f"{master.name}.ipynb", language)
+    if problems := translation.problems():
+        warn(
+            f"{master.name}: {len(problems)} of its cells stay in English in {language}; "
+            f"`d3pm translate {language}` lists them"
+        )
+    edition = editions.notebook(assignment, master, language, translation.current(), embed_kit=True)
+    return _Notebook(assignment, master, language, edition)
+
+
+def _write_page(
+    notebook: _Notebook, run: solved_run.SolvedRun, parts: Parts, sources: Path, site: Path
+) -> None:
+    """The page's source, for Sphinx, and the notebook that it offers."""
+    master, language = notebook.master, notebook.language
+    file = f"{master.name}.ipynb"
+    colab = student_edition.colab_link(notebook.assignment, master, language)
+    with speaking(language):
+        page = pages.page(notebook.edition, master, run, colab, parts)
+    for name, content in master.files.items():  # the prose may show or link to one
+        write(sources / language / name, content)
+    write(sources / language / file, nbformat.writes(page).encode())
+    downloads = site / _folder(notebook.assignment.course, language) / pages.DOWNLOADS
+    write(downloads / file, nbformat.writes(notebook.edition).encode())
+
+
+def _write_front_page(course: Course, parts: Parts, language: str, source: Path) -> None:
+    contents: dict[str, list[str]] = {}
+    for name, (assignment, _master) in parts.items():
+        contents.setdefault(assignment.name, []).append(name)
+    opening = read_notebook(unit().assignment().master_paths[0]).cells[0]
+    switch = {}
+    for other in (other for other in course.languages if other != language):
+        with speaking(other):
+            # Translators: the name of your own language, in that language.
+            switch[other] = _("English"), _folder(course, other)
+    with speaking(language):
+        front = render(
+            "site/front.md",
+            samples=inlined(opening, "(attachment:samples.png)"),
+            contents=contents,
+            notebooks=list(parts),
+            repository=student_edition.repository(course),
+            language=language,
+        )
+        top = "../" if _folder(course, language) else ""
+        generating.configure(source, language, list(parts), top, switch)
+    write(source / "index.md", front.encode())
+
+
+def _folder(course: Course, language: str) -> str:
+    """From the top of the site, where the course's own language is."""
+    return "" if language == course.language else f"{language}/"

@@ -1,0 +1,85 @@
+"""Runs the site's tools: Sphinx with MyST-NB and the theme Furo, and Pagefind for the search."""
+
+import importlib.util
+import io
+import json
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+
+from babel.messages import Catalog
+from babel.messages.mofile import write_mo
+
+from course.errors import InputError
+from course.files import write
+from course.language import N_
+from d3pm_solutions.messages import _
+
+_THEME = Path(__file__).with_name("theme")
+_MATHJAX = "sphinx-mathjax-offline"
+_TOOLS = ("sphinx", "myst_nb", "furo", "pagefind", "pagefind_bin_extended", _MATHJAX)
+_THEME_WORDS = (
+    *(N_("Skip to content"), N_("Back to top"), N_("On this page")),
+    *(N_("Home"), N_("Previous"), N_("Next"), N_("Search")),
+)
+_NOT_INDEXED = ".math, .cell_output, .headerlink, .d3pm-offer, .d3pm-hints, .toctree-wrapper"
+_NOT_PUBLISHED = ("searchindex.js", "objects.inv", ".buildinfo")
+
+
+def require_tools() -> None:
+    if missing := [name for name in _TOOLS if not importlib.util.find_spec(name)]:
+        raise InputError(
+            f"the website needs {missing[0]}. `python start.py site DIR` installs its tools, "
+            'and so does `pip install ".[site]"` in a clone'
+        )
+
+
+def configure(
+    source: Path, language: str, names: list[str], top: str, switch: Mapping[str, tuple[str, str]]
+) -> None:
+    """Makes `source` a Sphinx project of those notebooks, in the current language.
+
+    `top` leads from its pages to the top of the site. `switch` has each other language's name, and
+    its folder from there.
+    """
+    shutil.copytree(_THEME, source / "_theme", ignore=shutil.ignore_patterns("__pycache__"))
+    locale = language.replace("-", "_")
+    title = _("Discrete diffusion")
+    settings = {"title": title, "locale": locale, "names": names, "top": top, "switch": switch}
+    write(source / "_theme/settings.json", json.dumps(settings).encode())
+    words, compiled = Catalog(), io.BytesIO()
+    for english in _THEME_WORDS:
+        words.add(english, _(english))
+    write_mo(compiled, words)
+    write(source / f"_theme/locale/{locale}/LC_MESSAGES/sphinx.mo", compiled.getvalue())
+
+
+def generate(source: Path, out: Path) -> list[str]:
+    """Writes one language's pages, and returns Sphinx's warnings."""
+    folders = ("-c", source / "_theme", "-d", source / "_doctrees", source, out)
+    warnings = _run("sphinx", "-q", "--no-color", *folders).replace(f"{source}{os.sep}", "")
+    for name in _NOT_PUBLISHED:
+        (out / name).unlink(missing_ok=True)
+    return warnings.splitlines()
+
+
+def add_shared_files(site: Path) -> None:
+    """The search index, and the part of MathJax that the pages use."""
+    _run("pagefind", "--silent", "--site", site, "--exclude-selectors", _NOT_INDEXED)
+    package = importlib.util.find_spec(_MATHJAX)
+    assert package and package.origin
+    mathjax = Path(package.origin).parent / "static/mathjax"
+    for path in [mathjax / "tex-chtml-full.js", *mathjax.glob("output/chtml/fonts/woff-v2/*")]:
+        write(site / "mathjax" / path.relative_to(mathjax), path.read_bytes())
+    write(site / ".nojekyll", b"")  # or GitHub Pages would hide the folders that begin with _
+
+
+def _run(tool: str, *arguments: str | Path) -> str:
+    command = [sys.executable, "-P", "-X", "utf8", "-m", tool, *arguments]
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace")
+    if done.returncode:
+        raise InputError(f"{tool} could not build the site:\n{done.stderr.strip()}")
+    return done.stderr

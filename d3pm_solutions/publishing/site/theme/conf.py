@@ -1,0 +1,42 @@
+"""Sphinx's settings for one language. `generating.configure` writes the file that they read."""
+
+import glob
+import json
+from pathlib import Path
+
+_settings = json.loads(Path(__file__).with_name("settings.json").read_bytes())
+
+project = html_title = _settings["title"]
+language = _settings["locale"]
+locale_dirs = ["_theme/locale"]
+include_patterns = ["index.md", *(f"{glob.escape(name)}.ipynb" for name in _settings["names"])]
+
+extensions = ["myst_nb"]
+nb_execution_mode = "off"
+# The prose is Jupyter's Markdown, so MyST's own syntax must stay text.
+myst_enable_extensions = ["amsmath", "dollarmath", "strikethrough"]
+myst_disable_syntax = ["front_matter", "myst_line_comment", "myst_role", "myst_target"]
+myst_dmath_double_inline = True
+myst_dmath_allow_labels = False
+smartquotes = False
+suppress_warnings = ["myst.header", "misc.highlighting_failure"]
+
+mathjax_path = f"../{_settings['top']}mathjax/tex-chtml-full.js"
+mathjax3_config = {"options": {"enableMenu": False}}  # the menu can load parts that are not there
+
+html_theme = "furo"
+html_theme_options: dict[str, object] = {"top_of_page_buttons": []}
+html_context = {"d3pm": _settings}
+html_sidebars = {
+    "**": [
+        f"sidebar/{part}.html"
+        for part in ("brand", "languages", "search", "scroll-start", "navigation", "scroll-end")
+    ]
+}
+pygments_dark_style = "github-dark"
+templates_path = ["templates"]
+html_static_path = ["static"]
+html_css_files = ["site.css"]
+html_js_files = ["site.js"]
+html_copy_source = html_use_index = html_show_copyright = html_scaled_image_link = False
+html_search_language = "en"  # Sphinx's own index is not used, and its Chinese one fails
