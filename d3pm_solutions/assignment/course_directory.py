@@ -145,7 +145,7 @@ class Assignment:
     def masters(self) -> list[Master]:
         if links.origins(self.source):
             links.link(self.source, self.borrowed)
-        return [self._master(path) for path in self.master_paths]
+        return [self.master(path) for path in self.master_paths]
 
     @property
     def points(self) -> float:
@@ -192,8 +192,8 @@ class Assignment:
         """Everyone who has a folder of submitted work."""
         return _fillings(self.submitted("\0"))
 
-    def _master(self, path: Path) -> Master:
-        """With what recognises a student's copy of it: the prose of each edition."""
+    def master(self, path: Path) -> Master:
+        """One of `master_paths`, with what recognises a student's copy: each edition's prose."""
         master = read_master(path, self.course.config)
         shipped = [each for each in unit().assignments if (each.source / path.name).exists()]
         editions: dict[str, dict[str, str]] = {}

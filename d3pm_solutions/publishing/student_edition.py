@@ -37,7 +37,7 @@ class StudentEdition(NbGraderPreprocessor):
         assignment = Assignment(course, resources["nbgrader"]["assignment"])
         if not assignment.needs_stock_nbgrader:
             name = resources["nbgrader"]["notebook"]
-            master = next(each for each in assignment.masters if each.name == name)
+            master = assignment.master(next(p for p in assignment.master_paths if p.stem == name))
             texts = translation_of(assignment, f"{name}.ipynb", self.language).texts()
             nb = for_students(nb, assignment, master, self.language, texts)
         return nb, resources
@@ -60,8 +60,9 @@ def for_students(
             if "attachment:" not in cell.source:
                 cell.pop("attachments", None)
     edits.apply(nb, master)
+    known = quizzes.load()
     with speaking(language):
-        cells = [each for cell in nb.cells for each in (cell, *_plain_quiz(cell))]
+        cells = [each for cell in nb.cells for each in (cell, *_plain_quiz(cell, known))]
         first_code = next((i for i, c in enumerate(cells) if c.cell_type == "code"), len(cells))
         cells[first_code:first_code] = _opening(nb, assignment, master, language, embed_kit)
     nb.cells = cells
@@ -114,10 +115,10 @@ def repository(course: Course) -> tuple[str, str] | None:
     return match[1], match[2] or "main"
 
 
-def _plain_quiz(cell: NotebookNode) -> list[NotebookNode]:
+def _plain_quiz(cell: NotebookNode, known: dict[str, quizzes.Quiz]) -> list[NotebookNode]:
     """For a cell that shows a practice quiz, the same quiz for a viewer that runs no widgets."""
     if cell.cell_type != "code" or not (match := _QUIZ_CELL.fullmatch(cell.source.strip())):
         return []
-    if not (quiz := quizzes.load().get(match[1])):
+    if not (quiz := known.get(match[1])):
         raise InputError(f"the cell {cell.id} shows the quiz {match[1]!r}, which the kit lacks")
     return [new_markdown_cell(render("plain_quiz.md", quiz=quiz), id=f"{cell.id}-plain")]

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import subprocess
 import sys
 import tomllib
 
@@ -9,6 +10,7 @@ import nbformat
 import pytest
 
 from d3pm_solutions.material import ROOT
+from tests.support import giveaways
 from tests.support.environments import make_environment, pip_install, run
 from tests.support.running import NOTEBOOKS, filled_in
 
@@ -34,10 +36,22 @@ def git_url(folder):
     return f"git+{clone.as_uri()}"
 
 
-@pytest.mark.parametrize("source", [wheel, git_url])
-def test_learn_check_and_init(source, tmp_path):
-    python = make_environment(tmp_path / "env", [*PROJECT["dependencies"], "hatchling"])
-    pip_install(python, "--no-index", "--no-build-isolation", source(tmp_path / "dist"))
+def installed(source, folder):
+    python = make_environment(folder / "env", [*PROJECT["dependencies"], "hatchling"])
+    pip_install(python, "--no-index", "--no-build-isolation", "--no-deps", source(folder / "dist"))
+    return python
+
+
+def test_a_git_url_installs_the_files_of_the_wheel(tmp_path):
+    packages = next(installed(git_url, tmp_path).parents[1].glob("lib/*/site-packages"))
+    files = giveaways.files_of(wheel(tmp_path / "wheel"))
+    assert "d3pm_solutions/publishing/site/theme/static/site.js" in files
+    for name in (name for name in files if not name.endswith("RECORD")):
+        assert (packages / name).read_bytes() == files[name], name
+
+
+def test_learn_check_init_and_a_site_without_its_tools(tmp_path):
+    python = installed(wheel, tmp_path)
     d3pm, home = python.with_name("d3pm"), tmp_path / "home"
     home.mkdir()
     assert str(tmp_path) in run(python, "-c", "import course; print(course.__file__)", cwd=home)
@@ -56,3 +70,7 @@ def test_learn_check_and_init(source, tmp_path):
     for name in NOTEBOOKS:
         ours = (ROOT / f"release/d3pm/{name}.ipynb").read_bytes()
         assert (home / f"class/release/d3pm/{name}.ipynb").read_bytes() == ours
+
+    done = subprocess.run([d3pm, "site", "www"], cwd=home, capture_output=True, text=True)
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert "`python start.py site DIR` installs" in done.stderr

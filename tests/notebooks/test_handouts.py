@@ -1,21 +1,17 @@
 """A handout runs where the solutions and nbgrader are absent, and gives nothing away."""
 
 import ast
-import base64
-import io
 import json
 import re
 import shutil
-import zipfile
 
 import nbformat
 import pytest
 
-from d3pm_solutions import exercises, material, messages
+from d3pm_solutions import material
 from d3pm_solutions.assignment.course_directory import unit
-from d3pm_solutions.definition import Quiz
 from d3pm_solutions.publishing.handout import write_handout
-from tests.support import running
+from tests.support import giveaways, running
 from tests.support.environments import KIT_NEEDS, make_environment, run
 from tests.support.running import BOTH_PARTS, HOMES
 
@@ -48,13 +44,20 @@ def colab_python(tmp_path_factory):
     return make_environment(folder, ["torch", "tqdm", "pytest"], [*COLAB, "ipykernel==6.17.1"])
 
 
+@pytest.fixture(scope="module")
+def chinese_handout(tmp_path_factory):
+    return {p: handout(tmp_path_factory.mktemp(p), "zh-TW", False, p) for p in set(HOMES.values())}
+
+
 @pytest.mark.xdist_group("handout")
 @pytest.mark.parametrize("name", BOTH_PARTS)
-def test_the_chinese_handout_runs_once_it_is_filled_in(name, student_python, tmp_path):
-    folder = handout(tmp_path, "zh-TW", colab=False, part=HOMES[name])
+def test_the_chinese_handout_runs_once_it_is_filled_in(name, student_python, chinese_handout):
+    folder = chinese_handout[HOMES[name]]
     assert lacks_the_solutions(student_python, folder)
     assert {"README.md", "environment.yml", "requirements.txt"} < {p.name for p in folder.iterdir()}
     nb = running.filled_in(nbformat.read(folder / f"{name}.ipynb", 4))
+    if name < "06":
+        nb.cells.append(nbformat.v4.new_code_cell("import sys; assert 'torch' not in sys.modules"))
     running.assert_all_solved(running.execute(nb, folder, student_python))
     for cell in nb.cells:
         if cell.source.startswith(("check(", "progress(", "widgets.quiz(")):
@@ -72,7 +75,9 @@ def test_a_colab_notebook_runs_alone(name, colab_handout, colab_python, tmp_path
     path = colab_handout[HOMES[name]] / f"{name}.ipynb"
     assert path.stat().st_size < 3_000_000
     assert lacks_the_solutions(colab_python, tmp_path)
-    has_data = any(file.startswith("course/data/files/") for file in embedded(path.read_bytes()))
+    has_data = any(
+        file.startswith("course/data/files/") for file in giveaways.embedded(path.read_bytes())
+    )
     assert has_data == (name >= "07")
     nb = running.filled_in(nbformat.read(path, 4))
     setup = next(cell for cell in nb.cells if cell.id == "setup")
@@ -89,58 +94,18 @@ def test_the_widgets_callbacks_on_colabs_versions(colab_python, tmp_path):
     assert " passed" in run(colab_python, "-m", "pytest", "-q", "test_widgets.py", cwd=folder)
 
 
-def embedded(notebook):
-    packed = re.search(r'_unpack_kit\(\\"([^\\]+)\\"\)', notebook.decode())
-    return files_of(io.BytesIO(base64.b64decode(packed[1]))) if packed else {}
-
-
-def files_of(archive):
-    with zipfile.ZipFile(archive) as opened:
-        return {name: opened.read(name) for name in opened.namelist()}
-
-
-def squeezed(text):
-    return re.sub(r"\s+", "", text)
-
-
-def secrets():
-    """The telling lines of every solution, and all that points to a graded quiz's key."""
-    found = ["d3pm_solutions", "BEGIN SOLUTION", "HIDDEN TESTS", "MARK SCHEME"]
-    for name in BOTH_PARTS:
-        for cell in running.answer_cells(running.master(name)):
-            body = cell.source.partition("BEGIN SOLUTION")[2]
-            if cell.cell_type == "markdown":
-                found += [line for line in body.splitlines() if len(line) > 60]
-            elif not cell.id.startswith("quiz_"):
-                found.append(body.partition("###")[0])
-                function = ast.parse(cell.source).body[0]
-                last = ast.get_source_segment(cell.source, function.body[-1])
-                found += [last] if len(last) > 40 else []
-    for name in exercises.names():
-        if isinstance(quiz := exercises.load(name), Quiz):
-            for _mistake, why in quiz.wrong.values():
-                found += [why, messages.catalogue("zh-TW")[why]]
-    return found
-
-
 @pytest.mark.parametrize("language", ["en", "zh-TW"])
 @pytest.mark.parametrize("colab", [False, True])
 @pytest.mark.parametrize("part", ["d3pm", "beyond"])
 def test_a_handout_gives_nothing_away(part, language, colab, tmp_path):
-    files = files_of(handout(tmp_path, language, colab, part).with_name("handout.zip"))
-    for content in [content for name, content in files.items() if name.endswith(".ipynb")]:
-        files |= embedded(content)
-    texts = {}
+    path = handout(tmp_path, language, colab, part).with_name("handout.zip")
+    files = giveaways.with_their_kits(giveaways.files_of(path))
     for name, content in files.items():
-        texts[name] = content.decode(errors="ignore")
         if name.endswith(".ipynb"):
-            nb = nbformat.reads(texts[name], 4)
-            texts[name] = "\n".join(cell.source for cell in nb.cells)
-            for cell in running.coded_answers(nb):
+            for cell in running.coded_answers(nbformat.reads(content.decode(), 4)):
                 body = ast.parse(cell.source).body[0].body
                 assert [type(line) for line in body] in ([ast.Raise], [ast.Expr, ast.Raise])
         if "checks/quiz_" in name:
             assert json.loads(content) == {"options": "ABCD", "hints": []}
     assert any("checks/quiz_" in name for name in files)
-    texts, hidden = {name: squeezed(text) for name, text in texts.items()}, secrets()
-    assert [(name, s) for name, text in texts.items() for s in hidden if squeezed(s) in text] == []
+    assert giveaways.leaks(files) == []

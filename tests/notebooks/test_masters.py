@@ -110,11 +110,14 @@ def test_every_practice_quiz_is_shown():
 
 
 @pytest.mark.parametrize("name", BOTH_PARTS)
-def test_a_master_runs_clean_and_passes_its_hidden_tests(name, tmp_path):
-    nb = master(name)
-    if name < "06":
-        nb.cells.append(nbformat.v4.new_code_cell("import sys; assert 'torch' not in sys.modules"))
-    running.assert_all_solved(running.execute(nb, tmp_path))
+def test_a_master_passes_its_hidden_tests_without_its_demonstrations(name, monkeypatch):
+    """The handouts' tests run those, in a kernel."""
+    monkeypatch.setenv("NBGRADER_EXECUTION", "autograde")  # so that a blank answer fails too
+    names = {}
+    for cell in master(name).cells:
+        if cell.cell_type == "code" and "nbgrader" in cell.metadata:
+            exec(cell.source, names)
+    assert ("grade" in names) == bool(graded(master(name)))
 
 
 @pytest.mark.parametrize("name", BOTH_PARTS)

@@ -18,9 +18,8 @@ import sys
 import tempfile
 import time
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from urllib.parse import quote
 
 import pytest
 from playwright.sync_api import Browser, Page, sync_playwright
@@ -43,6 +42,7 @@ _SETTINGS = {
 @dataclass(frozen=True)
 class Notebook:
     page: Page
+    spare_pages: list[Page]
 
     def command(self, name, **arguments):
         """Runs one of JupyterLab's commands, and waits for it to end."""
@@ -87,7 +87,8 @@ class Notebook:
 
     def close(self):
         self.page.evaluate(f"{_PANEL}.sessionContext.shutdown()")
-        self.page.context.close()
+        self.page.evaluate(f"{_PANEL}.dispose()")
+        self.spare_pages.append(self.page)
 
 
 @dataclass(frozen=True)
@@ -95,7 +96,7 @@ class Lab:
     browser: Browser
     url: str
     token: str
-    home: Path
+    spare_pages: list[Page] = field(default_factory=list)  # JupyterLab takes long to load
 
     def page(self):
         """A page that is logged in. nbgrader's pages ask a CDN for MathJax, which is refused."""
@@ -109,31 +110,44 @@ class Lab:
 
     def open(self, path, dark=False, width=1100, height=1400):
         """Opens a notebook, by its path in the lab's folder, and waits for its kernel."""
+        notebook = Notebook((self.spare_pages or [self._load()]).pop(), self.spare_pages)
+        page = notebook.page
+        page.set_viewport_size({"width": width, "height": height})
         theme = "JupyterLab Dark" if dark else "JupyterLab Light"
-        _configure(self.home, "@jupyterlab/apputils-extension:themes", {"theme": theme})
-        page = self.browser.new_context(viewport={"width": width, "height": height}).new_page()
-        page.set_default_timeout(PATIENCE_SECONDS * 1000)
-        workspace = secrets.token_hex(4)  # a new one, so that no earlier notebook is reopened
-        page.goto(f"{self.url}lab/workspaces/{workspace}/tree/{quote(path)}?token={self.token}")
-        page.wait_for_function(
-            "window.jupyterapp?.shell.currentWidget?.sessionContext?.kernelDisplayStatus == 'idle'"
-        )
+        notebook.command("apputils:change-theme", theme=theme)
+        page.wait_for_selector(f"body[data-jp-theme-name='{theme}']", state="attached")
+        notebook.command("docmanager:open", path=path)
+        page.wait_for_function(f"{_PANEL}?.sessionContext?.kernelDisplayStatus == 'idle'")
         page.evaluate("window.jupyterapp.shell.collapseLeft()")
         page.wait_for_selector("#jupyterlab-splash", state="detached")
-        return Notebook(page)
+        return notebook
+
+    def _load(self):
+        page = self.browser.new_context().new_page()
+        page.set_default_timeout(PATIENCE_SECONDS * 1000)
+        workspace = secrets.token_hex(4)  # a new one, so that no earlier notebook is reopened
+        page.goto(f"{self.url}lab/workspaces/{workspace}?token={self.token}")
+        page.wait_for_selector(".jp-Launcher")
+        return page
+
+
+@contextmanager
+def chromium():
+    with sync_playwright() as playwright:
+        path = _find_chromium(playwright.chromium.executable_path)
+        with playwright.chromium.launch(executable_path=path) as browser:
+            yield browser
 
 
 @contextmanager
 def running_lab(folder):
     """JupyterLab, serving `folder`. Its kernels can import the checkout."""
     with ExitStack() as stack:
-        chromium = stack.enter_context(sync_playwright()).chromium
-        browser = chromium.launch(executable_path=_find_chromium(chromium.executable_path))
-        stack.callback(browser.close)
+        browser = stack.enter_context(chromium())
         home = Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
         token = secrets.token_hex(16)
         url = stack.enter_context(_server(folder, home, token))
-        yield Lab(browser, url, token, home)
+        yield Lab(browser, url, token)
 
 
 def _find_chromium(playwrights_own):

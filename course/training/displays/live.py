@@ -115,7 +115,7 @@ class _View:
             self._status.display({"text/plain": ""}, raw=True)
             self._picture.display({"text/plain": ""}, raw=True)
         status = self._progress(report, report.step - self._first.step, now - self._began)
-        bar = page.bar(report.step / report.steps, tables.BLUE, _WIDTH)
+        bar = page.bar(report.step / report.steps, tables.BLUE, f"{_WIDTH}px")
         page.show(bar + page.paragraph(status), status, self._status)
         if report.training and (report.finished or now - self._drawn > _SECONDS_A_CURVE):
             page.show(_curve(report), _("The loss curve"), self._picture)

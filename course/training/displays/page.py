@@ -34,8 +34,8 @@ def image(png: bytes, width: int) -> str:
     return f'<img src="{source}" alt="" width="{width}" style="margin:0;vertical-align:middle">'
 
 
-def bar(share: float, colour: str, width: int) -> str:
-    """A horizontal bar, filled to `share` of its width."""
+def bar(share: float, colour: str, width: str) -> str:
+    """A horizontal bar, filled to `share` of its width, which is in CSS."""
     filled = f"width:{100 * min(share, 1):.1f}%;height:14px;background:rgb({colour})"
-    track = f"width:{width}px;max-width:100%;background:rgba({tables.GREY},.15)"
+    track = f"width:{width};max-width:100%;background:rgba({tables.GREY},.15)"
     return f'<div style="{track}"><div style="{filled}"></div></div>'

@@ -28,7 +28,7 @@ def bound(*runs: Run | Report) -> None:
     table = tables.table(
         [
             tables.cell(to_html(name), "text-align:right"),
-            tables.cell(page.bar(bits / longest, colour, 280)),
+            tables.cell(page.bar(bits / longest, colour, "min(280px,28vw)")),
             tables.cell(f"<b>{bits:.3f}</b>{error}", "text-align:left;white-space:nowrap"),
         ]
         for name, bits, error, colour in rows

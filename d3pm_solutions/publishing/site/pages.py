@@ -11,17 +11,18 @@ from nbformat.v4 import new_markdown_cell, new_notebook, new_raw_cell
 from course import generated_files
 from course.checking import stored
 from course.language import _
-from course.markup import to_html
+from course.markup import FORMULA, to_html
 from d3pm_solutions.assignment.masters import Master, MasterCell
 from d3pm_solutions.publishing.rendering import render
 from d3pm_solutions.publishing.site.pictures import lightened
 from d3pm_solutions.publishing.site.solved_run import SolvedRun
 
 DOWNLOADS = "notebooks"
-ONLY_IN_A_NOTEBOOK = ("progress", "hand-in")  # the ids of the unit's own cells of that kind
+_ONLY_IN_A_NOTEBOOK = ("pause", "progress", "hand-in")  # ids of the unit's own cells
 
 _WIDGET_CALL = re.compile(r"widgets\.\w+\([^()]*\)")
 _NOTEBOOK_LINK = re.compile(r"\[([^\]]*)\]\((?:\.\./[\w-]+/|\./)?([^/():#]+)\.ipynb(?:#[^()]*)?\)")
+_SUMMARY = re.compile(r"<summary>.*?</summary>")
 _DIRECTIVE = re.compile(r"(?m)^([ \t>]*(?:`{3,}|~{3,}))[ \t]*\{.*")
 
 
@@ -31,7 +32,7 @@ def page(
     """In the current language. `others` names the notebooks that a link can lead to."""
     masters = {cell.id: cell for cell in master.cells}
     shown = [copy.deepcopy(c) for c in edition.cells if c.id in masters]
-    shown = [cell for cell in shown if cell.id not in ONLY_IN_A_NOTEBOOK]
+    shown = [cell for cell in shown if cell.id not in _ONLY_IN_A_NOTEBOOK]
     if not (shown and shown[0].cell_type == "markdown" and shown[0].source.lstrip()[:2] == "# "):
         shown.insert(0, new_markdown_cell(f"# `{master.name}`"))
     download = f"{DOWNLOADS}/{master.name}.ipynb"
@@ -63,8 +64,9 @@ def _cells(
 
 
 def _prose(text: str, others: Collection[str]) -> str:
-    """Jupyter's Markdown, for MyST, which would take a fence that opens with { for a command."""
+    """Jupyter's Markdown, for MyST. That sees no formula in HTML, and a command in ```{."""
     text = _NOTEBOOK_LINK.sub(lambda m: f"[{m[1]}]({m[2]}.ipynb)" if m[2] in others else m[1], text)
+    text = _SUMMARY.sub(lambda m: FORMULA.sub(r'<span class="math">\\(\1\\)</span>', m[0]), text)
     return _DIRECTIVE.sub(r"\1", text)
 
 

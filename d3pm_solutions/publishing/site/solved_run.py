@@ -27,7 +27,7 @@ from course.files import write
 from d3pm_solutions.assignment.masters import Master, MasterCell
 from d3pm_solutions.assignment.statements import statements
 
-SECONDS_A_CELL = 900
+_SECONDS_A_CELL = 900
 
 _OPENING = """
 import course, d3pm_solutions.publishing.site.playback
@@ -107,7 +107,7 @@ def _execute(nb: NotebookNode, master: Master) -> None:
         client = NotebookClient(
             nb,
             kernel_manager_class=_OwnPython,
-            timeout=SECONDS_A_CELL,
+            timeout=_SECONDS_A_CELL,
             allow_errors=True,
             coalesce_streams=True,
             store_widget_state=False,
@@ -119,7 +119,7 @@ def _execute(nb: NotebookNode, master: Master) -> None:
         try:
             client.execute(env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         except (CellTimeoutError, DeadKernelError) as error:
-            slow = f"takes over {SECONDS_A_CELL} seconds"
+            slow = f"takes over {_SECONDS_A_CELL} seconds"
             fault = slow if isinstance(error, CellTimeoutError) else "kills the kernel"
             raise InputError(f"{master.name}: the cell {started[-1]} {fault}") from None
 

@@ -69,12 +69,13 @@ function returnToPlace() {
   scrollBy({ top: tops[at] + through * (tops[at + 1] - tops[at]), behavior: "instant" });
 }
 
-document.querySelectorAll("form[data-recording]").forEach(bringToLife);
+const widgets = [...document.querySelectorAll("form[data-recording]")].map(bringToLife);
 for (const link of document.querySelectorAll(".d3pm-languages a")) {
   link.addEventListener("click", () => keepPlace(link));
 }
 addEventListener("load", async () => {
-  await window.MathJax?.startup?.promise; // typesetting changes every height
+  await Promise.allSettled([window.MathJax?.startup?.promise, ...widgets]); // these change heights
   fitFormulas();
   returnToPlace();
+  document.body.dataset.settled = "";
 });

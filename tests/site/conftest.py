@@ -1,0 +1,51 @@
+import functools
+import http.server
+import shutil
+import threading
+
+import pytest
+
+from d3pm_solutions.material import ROOT
+from tests.support.command import d3pm
+from tests.support.lab import chromium
+
+
+@pytest.fixture(scope="session")
+def site(tmp_path_factory):
+    """The whole unit's, from a course with a public address, and with 08's training cut short."""
+    course = tmp_path_factory.mktemp("course")
+    for part in ("source", "translations"):
+        shutil.copytree(ROOT / part, course / part)
+    address = (
+        'c.StudentEdition.repository_url = "https://github.com/a-school/diffusion/tree/spring"'
+    )
+    (course / "nbgrader_config.py").write_text(f"c = get_config()\n{address}\n")
+    master = course / "source/beyond/08_denoiser.ipynb"
+    master.write_bytes(master.read_bytes().replace(b"= 400, {}, {}", b"= 20, {}, {}"))
+    folder = tmp_path_factory.mktemp("www") / "spring term/d3pm"
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("D3PM_QUICK", "1")
+        done = d3pm("site", folder, cwd=course)
+    assert (done.code, done.err) == (0, "")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def address(site):
+    """Where a plain web server has the site, two folders down."""
+
+    class Quiet(http.server.SimpleHTTPRequestHandler):
+        def log_message(self, *_arguments):
+            pass
+
+    handler = functools.partial(Quiet, directory=site.parents[1])
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/spring%20term/d3pm/"
+        server.shutdown()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as launched:
+        yield launched

@@ -1,0 +1,183 @@
+"""The site as a reader meets it: in Chromium, from a plain web server, with no kernel."""
+
+import re
+from urllib.parse import unquote, urldefrag
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.running import BOTH_PARTS
+
+pytestmark = [pytest.mark.browser, pytest.mark.xdist_group("site")]
+expect.set_options(timeout=30_000)
+
+PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
+BETAS = np.arange(1, 101) / 1000
+
+
+@pytest.fixture
+def visit(browser, address):
+    """Opens a page. The test fails if any asks for what is not on the site, or raises an error."""
+    contexts, faults = {}, []
+
+    def refuse(route):
+        faults.append(route.request.url)
+        route.abort()
+
+    def visit(path, **options):
+        if str(options) not in contexts:
+            context = browser.new_context(**options)
+            context.route(lambda url: not url.startswith(address), refuse)
+            context.on("response", lambda answer: answer.status < 400 or faults.append(answer.url))
+            context.on("weberror", lambda error: faults.append(error.error))
+            contexts[str(options)] = context.new_page()
+        page = contexts[str(options)]
+        page.goto(address + path)
+        return settled(page)
+
+    yield visit
+    for page in contexts.values():
+        page.context.close()
+    assert faults == []
+
+
+def settled(page):
+    page.wait_for_selector("body[data-settled]")
+    return page
+
+
+def cell(page, cell_id):
+    return page.locator(f"div:has(> #cell-{cell_id}) + *")
+
+
+def shown(matrix):
+    return [f"{p:.3f}" if p else "0" for p in np.ravel(matrix)]
+
+
+def test_the_heatmap_has_the_right_numbers_and_works_by_keyboard(visit):
+    heatmap = cell(visit("02_closed_form.html"), "heatmap")
+    cells, slider = heatmap.locator("td"), heatmap.get_by_role("slider", name="time t")
+    identity, to_mask = np.eye(6), np.eye(6)[5]
+    a = np.prod(1 - BETAS[:30])
+    expect(cells).to_have_text(shown(a * np.eye(5) + (1 - a) / 5))
+
+    slider.press("ArrowRight")
+    a = np.prod(1 - BETAS[:31])
+    expect(cells).to_have_text(shown(a * np.eye(5) + (1 - a) / 5))
+    expect(heatmap.locator("output")).to_have_text("31")
+
+    heatmap.get_by_role("radio", name="uniform").press("ArrowRight")
+    expect(cells).to_have_text(shown(a * identity + (1 - a) * to_mask))
+    slider.press("End")
+    a = np.prod(1 - BETAS)
+    expect(cells).to_have_text(shown(a * identity + (1 - a) * to_mask))
+    heatmap.get_by_role("radio", name="one step").check()
+    expect(cells).to_have_text(shown(0.9 * identity + 0.1 * to_mask))
+
+
+def test_a_finger_drags_the_slider_on_a_phone_in_the_dark(visit):
+    page = visit("zh-TW/02_closed_form.html", **PHONE, color_scheme="dark")
+    heatmap = cell(page, "heatmap")
+    heatmap.get_by_role("radio", name="absorbing").tap()
+    slider = heatmap.get_by_role("slider")
+    slider.scroll_into_view_if_needed()
+    box, touch = slider.bounding_box(), page.context.new_cdp_session(page)
+    for kind, share in [("touchStart", 0.3), ("touchMove", 0.6), ("touchMove", 1.1)]:
+        finger = {"x": box["x"] + share * box["width"], "y": box["y"] + box["height"] / 2}
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [finger]})
+    touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    a = np.prod(1 - BETAS)
+    expect(heatmap.locator("td")).to_have_text(shown(a * np.eye(6) + (1 - a) * np.eye(6)[5]))
+    mask = heatmap.locator("th", has_text="MASK").first.bounding_box()
+    assert (
+        mask["x"] + mask["width"] <= heatmap.bounding_box()["width"] + heatmap.bounding_box()["x"]
+    )
+    colour = heatmap.locator("td").first.evaluate("cell => getComputedStyle(cell).color")
+    assert min(map(int, re.findall(r"\d+", colour)[:3])) > 180
+
+
+def test_the_explorer_offers_mask_only_on_the_absorbing_chain_and_a_quiz_answers(visit):
+    page = visit("03_posterior.html")
+    explorer = cell(page, "explorer")
+    mask = explorer.get_by_role("radio", name="MASK")
+    expect(mask).to_be_hidden()
+    explorer.get_by_role("radio", name="absorbing").check()
+    expect(mask).to_be_checked()
+    posterior = explorer.locator("tr").last.locator("td")
+    expect(posterior).to_have_text([re.compile("posterior"), *shown([1 / 5, 0, 0, 0, 4 / 5])])
+    explorer.get_by_role("radio", name="uniform").check()
+    expect(mask).to_be_hidden()
+    expect(posterior).to_have_count(5)
+
+    quiz = cell(page, "practice-denominator")
+    right, wrong = quiz.get_by_text("A is right."), quiz.get_by_text("Not B.")
+    expect(right).to_be_hidden()
+    quiz.get_by_text("It is a sign of a bug").click()
+    expect(wrong).to_be_visible()
+    expect(right).to_be_hidden()
+    quiz.locator("summary").first.press("Enter")
+    expect(right).to_be_visible()
+
+
+def test_a_checkbox_works(visit):
+    sentence = cell(visit("01_markov_chain.html"), "dissolve")
+    underlined = sentence.locator("span[style*='solid rgb']")
+    expect(underlined).to_have_count(0)
+    sentence.get_by_role("checkbox").check()
+    counts = re.findall(r"(\d+) of \d+", sentence.inner_text())
+    expect(underlined).to_have_count(sum(map(int, counts)))
+    assert underlined.count() > 0
+
+
+@pytest.mark.parametrize(
+    ("folder", "terms"),
+    [
+        ("", {"umbrella": "00", "unmask_probability": "03", "perplexities": "10"}),
+        ("zh-TW/", {"雨傘": "00", "互資訊": "09", "速率矩陣": "09", "全唐詩": "07", "LLaDA": "10"}),
+    ],
+)
+def test_search_finds_the_page_in_the_readers_language(folder, terms, visit, address):
+    for term, number in terms.items():
+        page = visit(f"{folder}index.html")
+        page.locator(".sidebar-search").fill(term)
+        page.locator(".sidebar-search").press("Enter")
+        first = page.locator(".pagefind-ui__result-link").first
+        expect(first).to_have_js_property("origin", re.match("http://[^/]+", address)[0])
+        assert first.evaluate("link => link.href").startswith(address + folder + number), term
+    first.click()
+    expect(page.locator("article")).to_contain_text(re.compile(term[:8], re.I))
+
+
+@pytest.mark.parametrize("options", [{}, PHONE])
+def test_the_switch_keeps_the_readers_place(options, visit, address):
+    page = visit("04_elbo.html", **options)
+    cell(page, "kl").evaluate("cell => cell.scrollIntoView({behavior: 'instant', block: 'center'})")
+    for name, folder in [("繁體中文", "zh-TW/"), ("English", "")]:
+        switch = page.get_by_role("link", name=name)
+        expect(switch).to_be_in_viewport()
+        switch.click()
+        page.wait_for_url(f"{address}{folder}04_elbo.html#*")
+        expect(cell(settled(page), "kl")).to_be_in_viewport(ratio=0.9)
+
+
+def test_every_page_is_typeset_and_fits_a_phone_and_every_link_leads_somewhere(
+    visit, address, site
+):
+    links, ids = set(), {}
+    for name in ["index", "search", *BOTH_PARTS]:
+        for folder in ("", "zh-TW/"):
+            page = visit(f"{folder}{name}.html", **PHONE)
+            assert page.locator("mjx-merror, .math:not(:has(mjx-container))").count() == 0, name
+            assert page.locator("mjx-mtext[style*='red']").count() == 0, name  # an unknown macro
+            assert page.locator("form[data-recording]:not([data-live])").count() == 0, name
+            assert page.evaluate("[...document.images].every(image => image.naturalWidth)"), name
+            assert page.evaluate("document.documentElement.scrollWidth") == 360, name
+            links |= set(page.evaluate("[...document.links].map(link => link.href)"))
+            ids[page.url] = page.evaluate("[...document.querySelectorAll('[id]')].map(e => e.id)")
+    inside = [link for link in links if link.startswith("http://127.0.0.1")]
+    assert len(inside) > 200
+    for url, fragment in map(urldefrag, inside):
+        assert url.startswith(address)
+        assert (site / unquote(url.removeprefix(address))).is_file(), url
+        assert not fragment or unquote(fragment) in ids[url], (url, fragment)
