@@ -11,12 +11,10 @@ import torch
 from torch import Generator, Tensor
 
 from course.data.shipped import FOLDER
-from course.errors import InputError
-from course.language import _
 from course.pretrained.model import LanguageModel
 from course.training import fallback
 from course.training.hardware import Hardware
-from course.training.presets import at_least
+from course.training.presets import at_least, require_temperature
 
 Sampler = Callable[[Callable[[Tensor], Tensor], Tensor, int, int, Generator], Tensor]
 Frame = list[str | None]  # a text as its tokens, with None for MASK
@@ -46,9 +44,7 @@ def write(
     seed: int = 0,
 ) -> Writing:
     """Fills in the prompt's `_`, with `sampler(network, x, K, steps, generator)`."""
-    if not 1e-3 <= temperature <= 1e3:
-        sentence = _("The temperature must lie between 0.001 and 1000, not {value}.")
-        raise InputError(sentence.format(value=temperature))
+    require_temperature(temperature)
     tokens, paths = model.encode(prompt), {}
     # The model stays on its device, even if the sampler works only on the CPU.
     hardware, why = fallback.usable(model.hardware, partial(_try, sampler))

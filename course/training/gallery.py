@@ -16,7 +16,7 @@ from course.training.hardware import explaining_memory
 from course.training.loop import Run, load_run
 from course.training.model import Model
 from course.training.objective import Denoiser, Sampler
-from course.training.presets import at_least
+from course.training.presets import at_least, require_temperature
 from course.training.report import Report
 
 SHOWN = 8
@@ -134,12 +134,7 @@ def _start(model: Model, count: int, prompt: str | None, seed: int) -> np.ndarra
 
 
 def _tempered(model: Model, temperature: float) -> Denoiser:
-    if not 1e-3 <= temperature <= 1e3:
-        raise InputError(
-            _("The temperature must lie between 0.001 and 1000, not {value}.").format(
-                value=temperature
-            )
-        )
+    require_temperature(temperature)
     return lambda x_t, t: model(x_t, t) / temperature
 
 

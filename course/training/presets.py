@@ -110,6 +110,12 @@ def prepare(
     return data, preset
 
 
+def require_temperature(value: float) -> None:
+    if not 1e-3 <= value <= 1e3:
+        sentence = _("The temperature must lie between 0.001 and 1000, not {value}.")
+        raise InputError(sentence.format(value=value))
+
+
 def at_least(lowest: int, name: str, value: int) -> int:
     """`value`, once it is known to be a whole number that is large enough."""
     if not isinstance(value, int) or value < lowest:

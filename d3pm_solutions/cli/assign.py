@@ -18,13 +18,7 @@ def assign(
 ) -> None:
     """Make an assignment from some notebooks. An edit to their masters reaches it."""
     from d3pm_solutions.assignment.course_directory import Course
+    from d3pm_solutions.cli.announcing import release_new
     from d3pm_solutions.grading import assigning
-    from d3pm_solutions.publishing.release import release_editions
 
-    assignment = assigning.assign(Course.at(course), name, notebooks, due)
-    report = release_editions([assignment])
-    for line in (*report.warnings, *report.untranslated):
-        typer.echo(line, err=True)
-    names = ", ".join(master.name for master in assignment.masters)
-    typer.echo(f"{name} has {names}, for {assignment.points:g} marks.")
-    typer.echo(f"To hand it out: d3pm handout {name}.zip --assignment {name}")
+    release_new(assigning.assign(Course.at(course), name, notebooks, due))

@@ -2,7 +2,7 @@
 
 import re
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
@@ -57,8 +57,7 @@ def for_students(
         # nbgrader puts the master's text back into a cell that has its metadata.
         if "nbgrader" not in cell.metadata:
             cell.source = inlined(cell, texts.get(cell.id, cell.source))
-            if "attachment:" not in cell.source:
-                cell.pop("attachments", None)
+        _drop_unused_pictures(cell)
     edits.apply(nb, master)
     known = quizzes.load()
     with speaking(language):
@@ -72,6 +71,13 @@ def for_students(
     nb.metadata["language_info"] = {"name": "python"}
     nb.metadata.pop("widgets", None)
     return nb
+
+
+def _drop_unused_pictures(cell: NotebookNode) -> None:
+    """nbgrader removes a model answer's text, and would leave the pictures that were in it."""
+    text, pictures = unquote(cell.source), cell.pop("attachments", {})
+    if used := {name: each for name, each in pictures.items() if f"attachment:{name}" in text}:
+        cell.attachments = used
 
 
 def _opening(

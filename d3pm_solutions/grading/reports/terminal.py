@@ -81,9 +81,7 @@ def _next(result: Result, assignment: str) -> str:
     written = [mark for mark in result.marks if not mark.automatic]
     mark = next((m for m in result.marks if m.automatic and m.status != "passed"), None)
     if mark and mark.notebook not in result.handed_in:
-        sentence = _(
-            "Next: work through {notebook}. `d3pm learn` fetches any notebook that you lack."
-        )
+        sentence = _("Next: work through {notebook}. `{learn}` fetches any notebook that you lack.")
     elif mark and mark.status == "unattempted":
         sentence = _("Next: answer `{name}` in {notebook}, and save the notebook.")
     elif mark and mark.name.startswith("quiz_"):
@@ -101,6 +99,5 @@ def _next(result: Result, assignment: str) -> str:
         )
     else:
         return _("You have every mark here. Well done.")
-    if assignment != DEFAULT:
-        sentence = sentence.replace("`d3pm learn`", f"`d3pm learn --assignment {assignment}`")
-    return sentence.format(name=mark.name, notebook=f"{mark.notebook}.ipynb")
+    learn = "d3pm learn" + ("" if assignment == DEFAULT else f" --assignment {assignment}")
+    return sentence.format(name=mark.name, notebook=f"{mark.notebook}.ipynb", learn=learn)

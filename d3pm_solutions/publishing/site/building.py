@@ -11,6 +11,7 @@ import nbformat
 from course.errors import InputError
 from course.files import write
 from course.language import speaking
+from d3pm_solutions import material
 from d3pm_solutions.assignment import DEFAULT, PART_TWO
 from d3pm_solutions.assignment.course_directory import Assignment, Course, unit
 from d3pm_solutions.assignment.masters import Master
@@ -24,6 +25,7 @@ from d3pm_solutions.publishing.rendering import render
 from d3pm_solutions.publishing.site import folder, generating, pages, solved_run
 
 Say = Callable[[str], None]
+Parts = dict[str, tuple[Assignment, Master]]  # by the notebook's name
 _OUR_PAGES = ("index", "search")
 
 
@@ -70,14 +72,12 @@ def build(course: Course, out: Path, names: Sequence[str], say: Say, warn: Say) 
         finally:
             workers.shutdown(cancel_futures=True)
         generating.add_shared_files(site)
+        write(site / "LICENSE.txt", (material.ROOT / "LICENSE").read_bytes())
         folder.replace(out, site)
 
 
-Parts = dict[str, tuple[Assignment, Master]]
-
-
 def _parts(course: Course, names: Sequence[str]) -> Parts:
-    """Each notebook by its name, with the first of the assignments that has it."""
+    """Each notebook, with the first of the assignments that has it."""
     known = [each.name for each in course.assignments]
     parts: Parts = {}
     for name in names or [name for name in (DEFAULT, PART_TWO) if name in known] or [DEFAULT]:
@@ -132,6 +132,7 @@ def _write_front_page(course: Course, parts: Parts, language: str, source: Path)
         with speaking(other):
             # Translators: the name of your own language, in that language.
             switch[other] = _("English"), _folder(course, other)
+    top = "../" if _folder(course, language) else ""
     with speaking(language):
         front = render(
             "site/front.md",
@@ -140,8 +141,8 @@ def _write_front_page(course: Course, parts: Parts, language: str, source: Path)
             notebooks=list(parts),
             repository=student_edition.repository(course),
             language=language,
+            top=top,
         )
-        top = "../" if _folder(course, language) else ""
         generating.configure(source, language, list(parts), top, switch)
     write(source / "index.md", front.encode())
 

@@ -4,6 +4,7 @@ import copy
 import html
 import re
 from collections.abc import Collection, Iterator
+from urllib.parse import unquote
 
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell, new_notebook, new_raw_cell
@@ -13,6 +14,7 @@ from course.checking import stored
 from course.language import _
 from course.markup import FORMULA, to_html
 from d3pm_solutions.assignment.masters import Master, MasterCell
+from d3pm_solutions.assignment.parsing import inlined
 from d3pm_solutions.publishing.rendering import render
 from d3pm_solutions.publishing.site.pictures import lightened
 from d3pm_solutions.publishing.site.solved_run import SolvedRun
@@ -37,7 +39,7 @@ def page(
         shown.insert(0, new_markdown_cell(f"# `{master.name}`"))
     download = f"{DOWNLOADS}/{master.name}.ipynb"
     title, *rest = shown
-    title.source = _prose(title.source, others)
+    title.source = _prose(title, others)
     cells = [title, _html(render("site/offer.html", download=download, colab=colab))]
     for cell in rest:
         cells.append(_html(f'<div class="d3pm-place" id="cell-{html.escape(cell.id)}"></div>'))
@@ -51,7 +53,7 @@ def _cells(
 ) -> Iterator[NotebookNode]:
     cell.metadata = {}
     if cell.cell_type == "markdown":
-        cell.source = _prose(cell.source, others)
+        cell.source = _prose(cell, others)
     elif cell.cell_type == "code":
         cell.outputs = list(map(_lighter, run.outputs.get(cell.id, ())))
         if cell.outputs and _WIDGET_CALL.fullmatch(cell.source.strip()):
@@ -63,9 +65,13 @@ def _cells(
         yield _html(render("site/hints.html", hints=hints, download=download))
 
 
-def _prose(text: str, others: Collection[str]) -> str:
+def _prose(cell: NotebookNode, others: Collection[str]) -> str:
     """Jupyter's Markdown, for MyST. That sees no formula in HTML, and a command in ```{."""
-    text = _NOTEBOOK_LINK.sub(lambda m: f"[{m[1]}]({m[2]}.ipynb)" if m[2] in others else m[1], text)
+
+    def link(found: re.Match[str]) -> str:
+        return f"[{found[1]}]({found[2]}.ipynb)" if unquote(found[2]) in others else found[1]
+
+    text = _NOTEBOOK_LINK.sub(link, inlined(cell, cell.source))
     text = _SUMMARY.sub(lambda m: FORMULA.sub(r'<span class="math">\\(\1\\)</span>', m[0]), text)
     return _DIRECTIVE.sub(r"\1", text)
 

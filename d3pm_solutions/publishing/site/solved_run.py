@@ -90,13 +90,14 @@ def _steps(cells: list[MasterCell]) -> Iterator[NotebookNode]:
 
 
 def _may_be_solved(cell: MasterCell) -> bool:
-    """Whether it asks only for functions of some input.
+    """Whether it asks only for classes, and for functions of some input.
 
     A letter, a number or a design is its own value, which any output could give away.
     """
-    parsed = (ast.parse(s.text).body[0] for s in statements(cell.source) if s.is_function)
-    functions = {f.name for f in parsed if isinstance(f, ast.FunctionDef) and ast.unparse(f.args)}
-    return bool(cell.answers) and cell.answers.keys() <= functions
+    nodes = ast.parse(cell.python).body if cell.answers else []
+    classes = {node.name for node in nodes if isinstance(node, ast.ClassDef)}
+    functions = {f.name for f in nodes if isinstance(f, ast.FunctionDef) and ast.unparse(f.args)}
+    return bool(cell.answers) and cell.answers.keys() <= classes | functions
 
 
 def _execute(nb: NotebookNode, master: Master) -> None:

@@ -61,3 +61,18 @@ def test_a_failed_generate_assignment_leaves_the_release(course):
     assert d3pm("translate", "zh-TW", "--english", cwd=course).code == 0
     run("nbgrader", "generate_assignment", "d3pm", cwd=course)
     assert b"Laplace" in (course / "release/d3pm" / FILE).read_bytes()
+
+
+def test_a_picture_in_a_model_answer_stays_behind_and_one_in_its_question_goes_out(tmp_path):
+    course = small_course(tmp_path)
+    path, marks = course / "source/d3pm" / FILE, {"grade": True, "solution": True, "points": 1}
+    answer = "### BEGIN SOLUTION\n![](attachment:key.png)\n### END SOLUTION"
+    cell = nbformat.v4.new_markdown_cell(f"![](attachment:the%20task.png)\n{answer}", id="sketch")
+    cell.metadata.nbgrader = marks | {"grade_id": "sketch", "locked": False, "schema_version": 3}
+    cell.attachments = {name: {"image/png": "AAAA"} for name in ("the task.png", "key.png")}
+    nb = nbformat.read(path, 4)
+    nb.cells.append(cell)
+    nbformat.write(nb, path)
+    assert d3pm("release", cwd=course).code == 0
+    released = nbformat.read(course / "release/d3pm" / FILE, 4).cells[-1]
+    assert list(released.attachments) == ["the task.png"]
