@@ -9,6 +9,7 @@ from bs4 import BeautifulSoup
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from course.errors import InputError
+from course.files import write
 from d3pm_solutions.publishing.site import folder
 from tests.support import giveaways
 from tests.support.command import d3pm, small_course
@@ -63,7 +64,8 @@ def built(tmp_path_factory):
         *(new_code_cell(source, id=name) for name, source in DEMONSTRATIONS.items()),
     )
     earlier, site = tmp_path_factory.mktemp("earlier"), course / "public"
-    (earlier / "04_elbo.html").write_text("A page of a notebook that has been deleted since")
+    for name in ("04_elbo.html", "ja/index.html"):  # the course has had these deleted since
+        write(earlier / name, b"A page")
     folder.replace(site, earlier)
     (site / "CNAME").write_text("course.example")
     done = d3pm("site", "public", cwd=course)
@@ -85,6 +87,7 @@ class TestTheSite:
         done, site = built
         pages = {path.name for path in site.glob("*.html")}
         assert pages == {"index.html", "search.html", "03_posterior.html"}
+        assert not (site / "ja").exists()
         assert "Left out: exam." in done.out
         assert not list(site.rglob("*final*"))
         assert page(site, "index.html").html["lang"] == "zh-TW"

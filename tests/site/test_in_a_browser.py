@@ -130,23 +130,35 @@ def test_a_checkbox_works(visit):
     assert underlined.count() > 0
 
 
-@pytest.mark.parametrize(
-    ("folder", "terms"),
-    [
-        ("", {"umbrella": "00", "unmask_probability": "03", "perplexities": "10"}),
-        ("zh-TW/", {"雨傘": "00", "互資訊": "09", "速率矩陣": "09", "全唐詩": "07", "LLaDA": "10"}),
-    ],
-)
-def test_search_finds_the_page_in_the_readers_language(folder, terms, visit, address):
-    for term, number in terms.items():
-        page = visit(f"{folder}index.html")
-        page.locator(".sidebar-search").fill(term)
-        page.locator(".sidebar-search").press("Enter")
-        first = page.locator(".pagefind-ui__result-link").first
-        expect(first).to_have_js_property("origin", re.match("http://[^/]+", address)[0])
-        assert first.evaluate("link => link.href").startswith(address + folder + number), term
-    first.click()
-    expect(page.locator("article")).to_contain_text(re.compile(term[:8], re.I))
+def search(page, term):
+    """The addresses of the results, once they have all arrived."""
+    page.locator(".sidebar-search").fill(term)
+    page.locator(".sidebar-search").press("Enter")
+    expect(page.locator(".pagefind-ui__message")).to_have_text(re.compile(rf"(\d|No|找不).*{term}"))
+    expect(page.locator(".pagefind-ui__loading")).to_have_count(0)
+    return page.locator(".pagefind-ui__result-link").evaluate_all("all => all.map(a => a.href)")
+
+
+def test_search_leads_to_the_section_and_back(visit, address):
+    page = visit("index.html")
+    assert search(page, "umbrellas")[0] == f"{address}00_warm_up.html"
+    assert search(page, "unmask_probability")[0] == f"{address}03_posterior.html"
+    page.locator(".pagefind-ui__search-input").fill("perplexity")
+    page.get_by_role("link", name="4. Reading MDLM and LLaDA").click()
+    expect(settled(page).get_by_role("heading", name="4. Reading MDLM")).to_be_in_viewport()
+    page.go_back()
+    expect(page.locator(".pagefind-ui__message")).to_contain_text("for perplexity")
+
+
+def test_search_finds_exactly_the_pages_that_have_a_chinese_term(visit, address, site):
+    page = visit("zh-TW/index.html")
+    texts = {path.name: path.read_text("utf-8") for path in site.glob("zh-TW/*.html")}
+    for term in ["雨傘", "吸收時間", "離散化", "學習率", "不偏估計", "困惑度"]:
+        found = {urldefrag(url).url.removeprefix(f"{address}zh-TW/") for url in search(page, term)}
+        assert found == {name for name, text in texts.items() if term in text}, term
+        assert found or term == "困惑度"  # the course leaves that word in English
+        if found:
+            expect(page.locator(".pagefind-ui__result-excerpt").first).to_contain_text(term)
 
 
 @pytest.mark.parametrize("options", [{}, PHONE])

@@ -171,6 +171,8 @@ def _curve(report: Report) -> str:
         if level is not None:
             axes.axhline(level, color=colour, linestyle=dashes, linewidth=1.2, label=name)
     axes.set(xlim=(0, report.steps), xlabel="step", ylabel="bits / token")
+    if (title := f"{report.data}, {report.chain}").isascii():  # matplotlib may lack other scripts
+        axes.set_title(title, loc="left", fontsize=10, parse_math=False)
     axes.spines[["top", "right"]].set_visible(False)
     axes.legend(frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
     png = io.BytesIO()

@@ -39,7 +39,7 @@ def trajectory(gallery: Gallery) -> Panel:
             caption = _("A shaded place is MASK. The faint character is its likeliest filling.")
             masked = x_t == vocabulary.K
             shown = np.where(masked, guess, x_t)
-            style = f"background:rgba({tables.ORANGE},.3);opacity:.45"
+            style = f"background:rgba({tables.ORANGE},.3);opacity:.6"
             body = _texts(vocabulary, shown, masked, style)
         return page.label(gallery.recorded) + body + page.paragraph(caption)
 
@@ -88,10 +88,11 @@ def _settled(gallery: Gallery, x_t: np.ndarray) -> np.ndarray:
 
 
 def _table(rows: dict[str, str]) -> str:
+    line = f"border-top:1px solid rgba({tables.GREY},.3)"  # a narrow page wraps a row's samples
     return tables.table(
         [
-            tables.header(name, "text-align:right;white-space:nowrap"),
-            tables.cell(body, "text-align:left;padding:1px 8px"),
+            tables.header(name, f"text-align:right;white-space:nowrap;{line}"),
+            tables.cell(body, f"text-align:left;padding:3px 8px 1px;{line}"),
         ]
         for name, body in rows.items()
     )

@@ -1,5 +1,5 @@
 """The website: each notebook as a page, which needs no kernel and no other host.
 
 `building` calls the others in turn: `solved_run` (with `playback` in its kernel), `pages`,
-`generating` and `folder`.
+`generating`, `searching` and `folder`.
 """

@@ -22,7 +22,7 @@ from d3pm_solutions.grading.isolation.limits import Limits
 from d3pm_solutions.messages import _
 from d3pm_solutions.publishing import editions, student_edition
 from d3pm_solutions.publishing.rendering import render
-from d3pm_solutions.publishing.site import folder, generating, pages, solved_run
+from d3pm_solutions.publishing.site import folder, generating, pages, searching, solved_run
 
 Say = Callable[[str], None]
 Parts = dict[str, tuple[Assignment, Master]]  # by the notebook's name
@@ -52,7 +52,7 @@ def build(course: Course, out: Path, names: Sequence[str], say: Say, warn: Say) 
         for assignment, master in parts.values()
     ]
     with tempfile.TemporaryDirectory() as temporary:
-        site, sources = Path(temporary, "site"), Path(temporary, "sources")
+        site, sources, texts = (Path(temporary, name) for name in ("site", "sources", "texts"))
         workers = ThreadPoolExecutor(default_jobs(Limits()))
         try:
             runs = workers.map(lambda n: solved_run.run(n.edition, n.master, n.language), notebooks)
@@ -71,7 +71,8 @@ def build(course: Course, out: Path, names: Sequence[str], say: Say, warn: Say) 
                 warn(line)
         finally:
             workers.shutdown(cancel_futures=True)
-        generating.add_shared_files(site)
+        searching.write_texts(site, texts)
+        generating.add_shared_files(site, texts)
         write(site / "LICENSE.txt", (material.ROOT / "LICENSE").read_bytes())
         folder.replace(out, site)
 

@@ -1,6 +1,8 @@
 """Puts a finished site in its folder. A list there says which files are ours to replace."""
 
+import contextlib
 import json
+import os
 from pathlib import Path
 
 from course.errors import InputError
@@ -35,6 +37,8 @@ def replace(folder: Path, built: Path) -> None:
         write(folder / name, (built / name).read_bytes())
     for name in (old - new) & _files(folder):
         (folder / name).unlink()
+        with contextlib.suppress(OSError):  # it stops at a folder that is not empty
+            os.removedirs((folder / name).parent)
     _write_list(folder, new)
 
 

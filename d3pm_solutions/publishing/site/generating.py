@@ -20,12 +20,11 @@ from d3pm_solutions.messages import _
 
 _THEME = Path(__file__).with_name("theme")
 _MATHJAX = "sphinx-mathjax-offline"
-_TOOLS = ("sphinx", "myst_nb", "furo", "pagefind", "pagefind_bin_extended", _MATHJAX)
+_TOOLS = ("sphinx", "myst_nb", "furo", "pagefind", "pagefind_bin", _MATHJAX)
 _THEME_WORDS = (
     *(N_("Skip to content"), N_("Back to top"), N_("On this page")),
     *(N_("Home"), N_("Previous"), N_("Next"), N_("Search")),
 )
-_NOT_INDEXED = ".math, .cell_output, .headerlink, .d3pm-offer, .d3pm-hints, .toctree-wrapper"
 _NOT_PUBLISHED = ("searchindex.js", "objects.inv", ".buildinfo")
 
 
@@ -59,16 +58,17 @@ def configure(
 
 def generate(source: Path, out: Path) -> list[str]:
     """Writes one language's pages, and returns Sphinx's warnings."""
-    folders = ("-c", source / "_theme", "-d", source / "_doctrees", source, out)
+    built = source / "_build/html"  # MyST-NB leaves working files beside it
+    folders = ("-c", source / "_theme", "-d", source / "_build/doctrees", source, built)
     warnings = _run("sphinx", "-q", "--no-color", *folders).replace(f"{source}{os.sep}", "")
-    for name in _NOT_PUBLISHED:
-        (out / name).unlink(missing_ok=True)
+    shutil.copytree(built, out, ignore=shutil.ignore_patterns(*_NOT_PUBLISHED), dirs_exist_ok=True)
     return warnings.splitlines()
 
 
-def add_shared_files(site: Path) -> None:
-    """The search index, and the part of MathJax that the pages use."""
-    _run("pagefind", "--silent", "--site", site, "--exclude-selectors", _NOT_INDEXED)
+def add_shared_files(site: Path, texts: Path) -> None:
+    """The search index of those `texts`, and the part of MathJax that the pages use."""
+    index = site / "pagefind"
+    _run("pagefind", "--silent", "--keep-index-url", "--site", texts, "--output-path", index)
     package = importlib.util.find_spec(_MATHJAX)
     assert package and package.origin
     mathjax = Path(package.origin).parent / "static/mathjax"

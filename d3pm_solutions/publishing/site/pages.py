@@ -22,6 +22,7 @@ from d3pm_solutions.publishing.site.solved_run import SolvedRun
 DOWNLOADS = "notebooks"
 _ONLY_IN_A_NOTEBOOK = ("pause", "progress", "hand-in")  # ids of the unit's own cells
 
+_TEXT_STUB = "YOUR ANSWER HERE"
 _WIDGET_CALL = re.compile(r"widgets\.\w+\([^()]*\)")
 _NOTEBOOK_LINK = re.compile(r"\[([^\]]*)\]\((?:\.\./[\w-]+/|\./)?([^/():#]+)\.ipynb(?:#[^()]*)?\)")
 _SUMMARY = re.compile(r"<summary>.*?</summary>")
@@ -58,7 +59,10 @@ def _cells(
         cell.outputs = list(map(_lighter, run.outputs.get(cell.id, ())))
         if cell.outputs and _WIDGET_CALL.fullmatch(cell.source.strip()):
             cell.metadata["tags"] = ["remove-input"]
-    yield cell
+    if cell.source.strip() != _TEXT_STUB:
+        yield cell
+    if cell.cell_type == "code" and "solved(" in cell.source and not cell.outputs:
+        yield _html(render("site/no_output.html"))
     if master.role in ("answer", "written"):
         has_hints = master.name in generated_files.names("checks")
         hints = [to_html(_(h)) for h in stored.record(master.name)["hints"]] if has_hints else []

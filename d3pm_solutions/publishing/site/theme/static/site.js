@@ -41,7 +41,7 @@ function fitFormulas() {
   }
   for (const formula of document.querySelectorAll("div.math")) {
     const share = formula.clientWidth / formula.scrollWidth;
-    if (share < 1) formula.style.fontSize = `${Math.max(0.7, 0.97 * share)}em`;
+    if (share < 1) formula.style.fontSize = `${Math.max(0.62, 0.97 * share)}em`;
   }
 }
 
@@ -73,6 +73,10 @@ const widgets = [...document.querySelectorAll("form[data-recording]")].map(bring
 for (const link of document.querySelectorAll(".d3pm-languages a")) {
   link.addEventListener("click", () => keepPlace(link));
 }
+for (const diagram of document.querySelectorAll("article p > img")) {
+  diagram.addEventListener("click", () => diagram.classList.toggle("d3pm-large"));
+}
+addEventListener("pageshow", () => (document.getElementById("__navigation").checked = false));
 addEventListener("load", async () => {
   await Promise.allSettled([window.MathJax?.startup?.promise, ...widgets]); // these change heights
   fitFormulas();
