@@ -19,6 +19,7 @@ pytestmark = pytest.mark.install
 
 # From googlecolab/backend-info, August 2026.
 COLAB = ["ipywidgets==7.7.1", "ipython==7.34.0", "numpy==2.1.3", "matplotlib==3.10.0"]
+ONLY_THEY_NEED = ["backcall", "decorator", "ipython-genutils", "nest-asyncio", "pickleshare"]
 
 
 def handout(folder, language, colab, part="d3pm"):
@@ -41,7 +42,8 @@ def student_python(tmp_path_factory):
 @pytest.fixture(scope="module")
 def colab_python(tmp_path_factory):
     folder = tmp_path_factory.mktemp("colab")
-    return make_environment(folder, ["torch", "tqdm", "pytest"], [*COLAB, "ipykernel==6.17.1"])
+    installed = [*COLAB, "ipykernel==6.17.1", *ONLY_THEY_NEED]
+    return make_environment(folder, [*KIT_NEEDS, "pytest"], installed)
 
 
 @pytest.fixture(scope="module")
@@ -88,8 +90,9 @@ def test_a_colab_notebook_runs_alone(name, colab_handout, colab_python, tmp_path
 @pytest.mark.xdist_group("colab")
 def test_the_widgets_callbacks_on_colabs_versions(colab_python, tmp_path):
     folder = handout(tmp_path, "en", colab=False)
-    probe = "import ipywidgets; print(ipywidgets.__version__)"
-    assert run(colab_python, "-c", probe).strip() == "7.7.1"
+    modules = "ipywidgets, IPython, numpy, matplotlib"
+    probe = f"import {modules}; print(*(module.__version__ for module in [{modules}]))"
+    assert run(colab_python, "-c", probe).split() == [each.split("==")[1] for each in COLAB]
     shutil.copy(material.ROOT / "tests/course/test_widgets.py", folder)
     assert " passed" in run(colab_python, "-m", "pytest", "-q", "test_widgets.py", cwd=folder)
 

@@ -163,14 +163,16 @@ def test_search_finds_exactly_the_pages_that_have_a_chinese_term(visit, address,
 
 @pytest.mark.parametrize("options", [{}, PHONE])
 def test_the_switch_keeps_the_readers_place(options, visit, address):
-    page = visit("04_elbo.html", **options)
-    cell(page, "kl").evaluate("cell => cell.scrollIntoView({behavior: 'instant', block: 'center'})")
+    page = visit("03_posterior.html", **options)
+    cell(page, "unmask_probability").evaluate(
+        "cell => cell.scrollIntoView({behavior: 'instant', block: 'center'})"
+    )
     for name, folder in [("繁體中文", "zh-TW/"), ("English", "")]:
         switch = page.get_by_role("link", name=name)
         expect(switch).to_be_in_viewport()
         switch.click()
-        page.wait_for_url(f"{address}{folder}04_elbo.html#*")
-        expect(cell(settled(page), "kl")).to_be_in_viewport(ratio=0.9)
+        page.wait_for_url(f"{address}{folder}03_posterior.html#*")
+        expect(cell(settled(page), "unmask_probability")).to_be_in_viewport(ratio=0.9)
 
 
 def test_every_page_is_typeset_and_fits_a_phone_and_every_link_leads_somewhere(

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 KIT_NEEDS = ["numpy", "matplotlib", "ipywidgets", "torch", "tqdm", "ipykernel"]
 
@@ -28,18 +29,19 @@ def closure(requirements):
 
 
 def make_environment(folder, linked, installed=()):
-    """Its Python. pip downloads `installed`, and the rest costs no download."""
+    """Its Python. pip downloads `installed` alone, and those stand in for any that are linked."""
     if sys.platform == "win32":
         pytest.skip("links to folders need privileges on Windows")
     venv.create(folder, symlinks=True)
     python = folder / "bin/python"
     if installed:
-        pip_install(python, *installed)
+        pip_install(python, "--no-deps", *installed)
     else:  # Jupyter keeps its kernels, templates and extensions outside site-packages
         for part in ("share", "etc"):
             (folder / part).symlink_to(Path(sys.prefix, part))
     site = Path(sysconfig.get_path("purelib", "venv", {"base": folder}))
-    for distribution in closure(linked):
+    own = {canonicalize_name(each.name) for each in metadata.distributions(path=[str(site)])}
+    for distribution in (d for d in closure(linked) if canonicalize_name(d.name) not in own):
         for top in {file.parts[0] for file in distribution.files} - {"..", "__pycache__"}:
             if not (site / top).exists():
                 (site / top).symlink_to(distribution.locate_file(top))

@@ -7,6 +7,7 @@ import io
 import re
 import zipfile
 from functools import cache
+from pathlib import Path
 
 import nbformat
 from bs4 import BeautifulSoup
@@ -51,9 +52,14 @@ def _between_formulas(text, shortest):
 
 def leaks(files):
     """Each file's name, with each secret that is in it, however that is spaced."""
-    texts = {name: _squeezed(_text(name, content)) for name, content in files.items()}
-    hidden = {secret: _squeezed(secret) for secret in secrets()}
-    return [(name, s) for name, text in texts.items() for s in hidden if hidden[s] in text]
+    found = {name: _secrets_in(Path(name).suffix, content) for name, content in files.items()}
+    return [(name, secret) for name in found for secret in found[name]]
+
+
+@cache  # every handout has the same kit
+def _secrets_in(suffix, content):
+    text = _squeezed(_text(suffix, content))
+    return [secret for secret in secrets() if _squeezed(secret) in text]
 
 
 def with_their_kits(files):
@@ -72,20 +78,22 @@ def files_of(archive):
         return {name: opened.read(name) for name in opened.namelist()}
 
 
-def _text(name, content):
+def _text(suffix, content):
     if content[:2] == b"\x1f\x8b":  # the search index, and the recorded runs
         return gzip.decompress(content).decode(errors="ignore").replace('\\"', '"')
     text = content.decode(errors="ignore")
-    if name.endswith(".ipynb"):
+    if suffix == ".ipynb":
         cells = nbformat.reads(text, 4).cells
         text = "\n".join(f"{cell.source}\n{cell.get('outputs', '')}" for cell in cells)
-    elif name.endswith(".html"):
+    elif suffix == ".html":
         page = BeautifulSoup(text, "html.parser")
         recordings = (form["data-recording"] for form in page.select("[data-recording]"))
         frames = (_text("", base64.b64decode(recording)) for recording in recordings)
         text = "\n".join([page.get_text(), text, *frames])
-    return re.sub(r"[A-Za-z0-9+/]{2000,}", "", text)  # a kit or a picture, in base64
+    return re.sub(
+        r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{2000,}", "", text
+    )  # a kit or a picture, in base64
 
 
 def _squeezed(text):
-    return re.sub(r"[\s\u200b]+", "", text)
+    return "".join(text.split())
