@@ -120,6 +120,13 @@ def test_the_explorer_offers_mask_only_on_the_absorbing_chain_and_a_quiz_answers
     expect(right).to_be_visible()
 
 
+def test_a_page_fits_every_window(visit):
+    page = visit("01_markov_chain.html")
+    for width in range(600, 2000, 28):
+        page.set_viewport_size({"width": width, "height": 800})
+        assert page.evaluate("document.documentElement.scrollWidth") == width
+
+
 def test_a_checkbox_works(visit):
     sentence = cell(visit("01_markov_chain.html"), "dissolve")
     underlined = sentence.locator("span[style*='solid rgb']")
