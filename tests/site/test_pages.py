@@ -74,7 +74,7 @@ def test_training_is_shown_by_the_recorded_runs(site):
 
 @both_languages
 def test_a_page_offers_the_notebook_of_a_colab_handout(language, folder, site):
-    handout = edition(unit().assignment("beyond"), language, embed_kit=True)
+    handout = edition(unit().assignment(), language, embed_kit=True)
     for name in BOTH_PARTS:
         download, colab = parsed((site / folder / f"{name}.html").read_bytes()).select(
             ".d3pm-button"
@@ -85,7 +85,7 @@ def test_a_page_offers_the_notebook_of_a_colab_handout(language, folder, site):
         )
         content = (site / folder / download["href"]).read_bytes()
         assert "course/checking/suite.py" in giveaways.embedded(content)
-        if HOMES[name] == "beyond":
+        if HOMES[name] == "d3pm":  # the fixture has edited part two
             due = nbformat.read(io.BytesIO(handout[f"{name}.ipynb"]), 4)
             assert nbformat.reads(content.decode(), 4) == due
 
