@@ -33,6 +33,8 @@ class Inputs:
     tokens. The output is cut into such draws, so they must be independent and share that law.
     With `repeats`, let each call give one draw: that is what exposes shared randomness.
     Say `tiny=True` if the case magnifies a small fault with probabilities near 0.
+    Say `arbitrary=True` if a library has a free choice there that shows in wrong answers, such as
+    the eigenvectors of a repeated eigenvalue. The case then judges, but names no mistake.
     """
 
     args: tuple[Any, ...]
@@ -40,6 +42,7 @@ class Inputs:
     repeats: int = 1
     max_elements: int | None = None
     tiny: bool = False
+    arbitrary: bool = False
 
 
 def given(*args: Any, **options: Any) -> Inputs:
@@ -142,10 +145,11 @@ class Exercise:
         right = LocalAnswer(self.reference).run(call)
         if right.kind != "numbers" or np.isnan(right.value).any():
             raise RuntimeError(f"the reference fails on its own case {call}: {right}")
+        traits = given.max_elements, given.tiny, given.arbitrary
         if given.law is None:
-            return Case(call, right.value, None, right.gradient, given.max_elements, given.tiny)
+            return Case(call, right.value, None, right.gradient, *traits)
         call = replace(call, repeats=given.repeats)
-        return Case(call, given.law, right.value.shape, None, given.max_elements, given.tiny)
+        return Case(call, given.law, right.value.shape, None, *traits)
 
 
 @dataclass(frozen=True)
@@ -177,6 +181,8 @@ def _outcome(function: Callable[..., Any], cases: list[Case], index: int) -> Out
 
 def tallied_outcome(function: Callable[..., Any], case: Case) -> Outcome:
     """What a mistake gives on a case, with its draws counted."""
+    if case.arbitrary:
+        return BY_CHANCE
     answer = LocalAnswer(function)
     outcome = answer.run(case.call)
     draws = any(map(inputs.is_generator, case.call.args.values()))

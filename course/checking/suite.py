@@ -9,7 +9,7 @@ from course.checking.calling import Call, Outcome
 
 RTOL = 1e-4  # loose enough for float32
 
-# What a mistake "returns" on an exact case when its result there depends on its random numbers.
+# What a mistake "returns" on an exact case when its random numbers, or the machine, decide that.
 BY_CHANCE = Outcome("other", text="by chance")
 
 # An outcome in brief: one number for an exact case, the counts for a random one, and None where
@@ -31,6 +31,7 @@ class Case:
     gradient: np.ndarray | None = None
     max_elements: int | None = None  # the largest tensor that the answer may make
     tiny: bool = False  # whether it has tiny probabilities, which magnify a small fault
+    arbitrary: bool = False  # whether wrong answers give other numbers on another machine
 
     @property
     def chain(self) -> str | None:
@@ -40,7 +41,7 @@ class Case:
     @property
     def is_ordinary(self) -> bool:
         """Whether it is one call with everyday probabilities, on which a small fault is unseen."""
-        return not self.tiny and self.call.repeats == 1
+        return not (self.tiny or self.arbitrary) and self.call.repeats == 1
 
 
 @dataclass(frozen=True)

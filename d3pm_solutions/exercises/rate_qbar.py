@@ -18,8 +18,9 @@ def cases(rng: np.random.Generator) -> Iterator[Inputs]:
         yield given(_rates.uneven(rng, K), _chains.fraction(rng))
     yield given(_rates.uneven(rng, 4), 0.0)
     yield given(_rates.uneven(rng, 6), 40.0)  # too far for a power series
-    yield given(_rates.complete(6), _chains.fraction(rng))
-    yield given(np.kron(np.eye(2), _rates.uneven(rng, 3)), 2.5)  # two groups that never mix
+    yield given(_rates.complete(6), _chains.fraction(rng), arbitrary=True)
+    two_groups = np.kron(np.eye(2), _rates.uneven(rng, 3))  # that never mix
+    yield given(two_groups, 2.5, arbitrary=True)
 
 
 exercise = Exercise(

@@ -126,6 +126,25 @@ def test_where_nothing_fits_it_says_what_is_right_and_where_it_first_goes_wrong(
     assert "all of the absorbing chain" in verdict.summary
 
 
+@pytest.mark.parametrize(
+    ("mistake", "join"),
+    [
+        (None, lambda V, d: V * np.exp(d) @ V.T),
+        ("zeros_exponentiated", lambda V, d: V @ np.exp(np.diag(d)) @ V.T),
+        ("entries_multiplied", lambda V, d: V * np.diag(np.exp(d)) * V.T),
+    ],
+)
+def test_another_machines_eigenvectors_get_the_same_name(mistake, join):
+    def answer(R, sigma):
+        d, V = np.linalg.eigh(R)
+        for i in np.flatnonzero(np.diff(d) < 1e-9):
+            V[:, i : i + 2] = V[:, i : i + 2] @ [[0.6, -0.8], [0.8, 0.6]]
+        return join(V, sigma * d)
+
+    verdict = judge("rate_qbar", answer)
+    assert (verdict.status, verdict.mistake) == ("wrong" if mistake else "passed", mistake)
+
+
 def test_two_mistakes_in_chinese():
     with speaking("zh-TW"):
         lines = judge("posterior", unnormalised_rows).summary.split("\n")
