@@ -66,7 +66,7 @@ function returnToPlace() {
   const { marks, tops } = places();
   const at = marks.findIndex((mark) => `#${mark.id}` === decodeURIComponent(location.hash));
   if (at < 0 || through === null) return;
-  scrollBy({ top: tops[at] + through * (tops[at + 1] - tops[at]), behavior: "instant" });
+  scrollBy(0, tops[at] + through * (tops[at + 1] - tops[at]));
 }
 
 const widgets = [...document.querySelectorAll("form[data-recording]")].map(bringToLife);
