@@ -1,10 +1,13 @@
 """One week through nbgrader's exchange, with the student in JupyterLab's Assignment List."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.lab import running_lab
 from tests.support.submissions import POSTERIOR, run, small_course, write_files
 from tests.support.term import FILE, wrong
+
+pytestmark = pytest.mark.browser
 
 
 def test_a_student_fetches_submits_and_views_their_feedback(tmp_path):
@@ -42,5 +45,5 @@ def test_a_student_fetches_submits_and_views_their_feedback(tmp_path):
         page.get_by_text("view feedback").click()
         page.locator(".jp-DirListing").get_by_text(f"{POSTERIOR}.html").dblclick()
         feedback = page.frame_locator(".jp-HTMLViewer iframe").locator("body")
-        expect(feedback).to_contain_text("Score: 4.0 / 11.0", timeout=60_000)
+        expect(feedback).to_contain_text("Score: 4.0 / 11.0")
         expect(feedback).to_contain_text("The smallest case that fails")

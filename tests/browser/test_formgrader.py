@@ -8,6 +8,8 @@ from d3pm_solutions.grading.classroom import Options, grade_class
 from tests.support.lab import running_lab
 from tests.support.submissions import WRITTEN, Work, rows, small_course, write_files
 
+pytestmark = pytest.mark.browser
+
 QUESTION = "why_predict_x0"
 ESSAY = "No noise is added to $x_0$. <img src=x onerror='document.title=1'><b id='theirs'>x</b>"
 

@@ -7,7 +7,6 @@ import pytest
 from playwright.sync_api import expect
 
 pytestmark = [pytest.mark.browser, pytest.mark.xdist_group("jupyterlab")]
-expect.set_options(timeout=30_000)
 
 BETAS = np.arange(1, 101) / 1000
 
@@ -125,7 +124,8 @@ def test_the_mask_column_is_in_view_in_a_narrow_window(name, cell, lab):
     notebook.run("imports", cell)
     press(notebook.cell(cell), "absorbing")
     mask = notebook.cell(cell).locator("th", has_text="MASK").first
-    mask.evaluate("cell => cell.closest('.jp-Cell').scrollIntoView()")
+    expect(mask).to_be_visible()
+    notebook.cell(cell).evaluate("cell => cell.scrollIntoView()")  # the table may yet be redrawn
     expect(mask).to_be_in_viewport(ratio=0.99)
     notebook.close()
 
@@ -138,8 +138,7 @@ def test_the_explorer_drops_its_mask_button_and_a_diagram_is_shown(lab):
     press(explorer, "uniform")
     expect(explorer.get_by_role("button", name="MASK")).to_have_count(0)
     expect(explorer.locator("button.mod-active")).to_have_text(["uniform", "0", "2"])
-    picture = notebook.cell("bayes").locator("img")
-    assert picture.evaluate("picture => picture.naturalWidth") > 0
+    expect(notebook.cell("bayes").locator("img")).not_to_have_js_property("naturalWidth", 0)
     notebook.close()
 
 

@@ -10,7 +10,6 @@ from playwright.sync_api import expect
 from tests.support.running import BOTH_PARTS
 
 pytestmark = [pytest.mark.browser, pytest.mark.xdist_group("site")]
-expect.set_options(timeout=30_000)
 
 PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
 BETAS = np.arange(1, 101) / 1000

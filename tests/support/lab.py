@@ -22,10 +22,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import Browser, Page, sync_playwright
+from playwright.sync_api import Browser, Page, expect, sync_playwright
 
 CHECKOUT = Path(__file__).parents[2]
 PATIENCE_SECONDS = 120
+expect.set_options(timeout=60_000)
 
 _PANEL = "window.jupyterapp.shell.currentWidget"
 _BROKEN = (

@@ -69,7 +69,7 @@ def execute(nb, folder, python=sys.executable, allow_errors=False):
         shutdown_kernel="immediate",
         resources={"metadata": {"path": str(folder)}},
     )
-    return client.execute(env={**os.environ, "D3PM_QUICK": "1", "PYTHONPATH": ""})
+    return client.execute(env={**os.environ, "D3PM_QUICK": "1"})
 
 
 def outputs(nb):
