@@ -2,6 +2,7 @@
 
 import base64
 import re
+from functools import lru_cache
 from pathlib import Path
 
 from nbformat import NotebookNode
@@ -30,4 +31,9 @@ def for_notebook(nb: NotebookNode) -> str:
     files = kit_files()
     if not _USES_DATA.search(code):
         files = {name: content for name, content in files.items() if not name.startswith(_DATA)}
-    return base64.b64encode(zipped(files)).decode()
+    return _packed(tuple(files.items()))
+
+
+@lru_cache(maxsize=2)  # with the data sets and without
+def _packed(files: tuple[tuple[str, bytes], ...]) -> str:
+    return base64.b64encode(zipped(dict(files))).decode()
