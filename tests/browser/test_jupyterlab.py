@@ -106,6 +106,10 @@ def test_a_solved_notebook_draws_its_pictures_and_the_explorer_works(lab):
     press(explorer, "absorbing")
     posterior = explorer.locator("tr").last.locator("td")
     expect(posterior).to_have_text([re.compile("posterior"), *shown([1 / 5, 0, 0, 0, 4 / 5])])
+    expect(explorer.get_by_role("button", name="MASK")).to_be_visible()
+    press(explorer, "uniform")
+    expect(explorer.get_by_role("button", name="MASK")).to_have_count(0)
+    expect(explorer.locator("button.mod-active")).to_have_text(["uniform", "0", "2"])
 
     derivation = notebook.cell("coin").locator("details")
     expect(derivation.locator("mjx-container").first).to_be_hidden()
@@ -130,18 +134,6 @@ def test_the_mask_column_is_in_view_in_a_narrow_window(name, cell, lab):
     notebook.close()
 
 
-def test_the_explorer_drops_its_mask_button_and_a_diagram_is_shown(lab):
-    notebook = run(lab, "d3pm/03_posterior.ipynb")
-    explorer = notebook.cell("explorer")
-    press(explorer, "absorbing")
-    expect(explorer.get_by_role("button", name="MASK")).to_be_visible()
-    press(explorer, "uniform")
-    expect(explorer.get_by_role("button", name="MASK")).to_have_count(0)
-    expect(explorer.locator("button.mod-active")).to_have_text(["uniform", "0", "2"])
-    expect(notebook.cell("bayes").locator("img")).not_to_have_js_property("naturalWidth", 0)
-    notebook.close()
-
-
 def test_the_summary_is_true_after_a_restart_and_a_dead_widget_says_what_to_do(lab):
     notebook = run(lab, "masters/05_x0_parametrization.ipynb")
     advice = notebook.cell("practice-two-forms").get_by_text("run its cell")
@@ -162,8 +154,9 @@ def test_the_summary_is_true_after_a_restart_and_a_dead_widget_says_what_to_do(l
     notebook.close()
 
 
-def test_a_chinese_notebook_speaks_chinese_if_its_set_up_cell_is_skipped(lab):
+def test_a_chinese_notebook_shows_its_diagram_and_speaks_chinese_without_its_set_up_cell(lab):
     notebook = lab.open("d3pm-zh-TW/03_posterior.ipynb")
+    expect(notebook.cell("bayes").locator("img")).not_to_have_js_property("naturalWidth", 0)
     notebook.run("imports", "posterior", "test_posterior", "practice-denominator")
     for cell in ("test_posterior", "practice-denominator"):
         expect(notebook.cell(cell).locator(".jp-OutputArea")).to_contain_text(re.compile("[一-鿿]"))

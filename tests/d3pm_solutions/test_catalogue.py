@@ -3,7 +3,6 @@
 `--seeds N` tries more seeds.
 """
 
-from functools import partial
 
 import numpy as np
 import pytest
@@ -21,20 +20,14 @@ QUIZZES = [name for name in exercises.names() if isinstance(exercises.load(name)
 CODING = [name for name in exercises.names() if name not in QUIZZES]
 
 
-@pytest.fixture
-def checks(request, name):
-    """The visible check, and the hidden one on each seed, as functions of an answer."""
-    seeds = range(request.config.getoption("--seeds"))
-    hidden = [partial(judge, name, seed=seed) for seed in seeds]
-    return [lambda answer: examine(LocalAnswer(answer), stored.find_suite(name)), *hidden]
-
-
 @pytest.mark.parametrize("name", CODING)
-def test_right_answers_pass(name, checks):
+def test_right_answers_pass(name, request):
+    """The visible cases, and the hidden ones of each seed."""
+    exercise, seeds = exercises.load(name), range(request.config.getoption("--seeds"))
     assert len(RIGHT[name]) >= 2
-    for answer in [exercises.load(name).reference, *RIGHT[name]]:
-        for check in checks:
-            verdict = check(answer)
+    for suite in [stored.find_suite(name), *map(exercise.fresh_suite, seeds)]:
+        for answer in [exercise.reference, *RIGHT[name]]:
+            verdict = examine(LocalAnswer(answer), suite)
             assert verdict.status == "passed", f"{answer}: {verdict.message}"
 
 

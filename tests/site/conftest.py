@@ -8,11 +8,12 @@ import pytest
 from d3pm_solutions.material import ROOT
 from tests.support.command import d3pm
 from tests.support.lab import chromium
+from tests.support.running import cut_short
 
 
 @pytest.fixture(scope="session")
 def site(tmp_path_factory):
-    """The whole unit's, from a course with a public address, and with 08's training cut short."""
+    """The whole unit's, from a course with a public address, and with its training cut short."""
     course = tmp_path_factory.mktemp("course")
     for part in ("source", "translations"):
         shutil.copytree(ROOT / part, course / part)
@@ -20,8 +21,8 @@ def site(tmp_path_factory):
         'c.StudentEdition.repository_url = "https://github.com/a-school/diffusion/tree/spring"'
     )
     (course / "nbgrader_config.py").write_text(f"c = get_config()\n{address}\n")
-    master = course / "source/beyond/08_denoiser.ipynb"
-    master.write_bytes(master.read_bytes().replace(b"= 400, {}, {}", b"= 20, {}, {}"))
+    for master in course.glob("source/*/*.ipynb"):
+        master.write_bytes(cut_short(master.read_text("utf-8")).encode())
     folder = tmp_path_factory.mktemp("www") / "spring term/d3pm"
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("D3PM_QUICK", "1")

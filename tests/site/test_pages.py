@@ -85,7 +85,7 @@ def test_a_page_offers_the_notebook_of_a_colab_handout(language, folder, site):
         )
         content = (site / folder / download["href"]).read_bytes()
         assert "course/checking/suite.py" in giveaways.embedded(content)
-        if HOMES[name] == "d3pm":  # the fixture has edited part two
+        if name < "07":  # the fixture has cut the later ones short
             due = nbformat.read(io.BytesIO(handout[f"{name}.ipynb"]), 4)
             assert nbformat.reads(content.decode(), 4) == due
 

@@ -50,10 +50,18 @@ def filled_in(nb):
     return nb
 
 
+def cut_short(source):
+    """With a few steps in the own loops of 07 and 08, which `test_masters.py` runs in full."""
+    shorter = {"= 400, {}, {}": "= 2, {}, {}", "steps=1000,": "steps=2,", "(20, 500)": "(2, 50)"}
+    for whole, short in shorter.items():
+        source = source.replace(whole, short)
+    return source
+
+
 def execute(nb, folder, python=sys.executable, allow_errors=False):
     """Runs every cell, with the training runs cut short."""
     for cell in nb.cells:
-        cell.source = cell.source.replace("= 400, {}, {}", "= 2, {}, {}")  # notebook 08's own loop
+        cell.source = cut_short(cell.source)
         if cell.id == "imports" and "displays" in cell.source:
             cell.source += _TINY_NETWORKS
     argv = [str(python), "-m", "ipykernel_launcher", "-f", "{connection_file}"]

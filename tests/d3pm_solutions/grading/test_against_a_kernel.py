@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import textwrap
 
 import nbformat
@@ -72,6 +73,9 @@ def definition(rng):
 def generated(rng):
     work = Work().write("posterior", definition(rng))
     work.write("count-paths", "".join(work.cell("count-paths")["source"]).replace("20_000", "50"))
+    for demonstration in ("show-posterior", "show-coin"):  # drawing would take most of the time
+        drawing = "".join(work.cell(demonstration)["source"])
+        work.write(demonstration, re.sub(r"plots\.\w+", "(lambda *_args, **_kw: None)", drawing))
     work.append("setup", rng.choice(["state = {'eps': 0}\nfrom tools import norm"] * 3 + [""]))
     for _ in range(rng.randrange(5)):
         source = definition(rng) if rng.random() < 0.3 else rng.choice(OTHER_CELLS)
