@@ -3,7 +3,6 @@
 `--seeds N` tries more seeds.
 """
 
-
 import numpy as np
 import pytest
 
