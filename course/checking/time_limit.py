@@ -1,6 +1,7 @@
 """Runs a function that may never end, on any system and from any thread."""
 
 import ctypes
+import math
 import threading
 import time
 from collections.abc import Callable
@@ -25,7 +26,7 @@ def run_within(seconds: float, function: Callable[[], T]) -> T | None:
     thread.start()
     try:
         while thread.is_alive():
-            thread.join(0.05)
+            thread.join(None if seconds == math.inf else 0.05)
             waited = time.monotonic() - wall
             if min(waited, time.process_time() - cpu) > seconds or waited > WALL_FACTOR * seconds:
                 break

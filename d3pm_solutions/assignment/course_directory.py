@@ -54,6 +54,12 @@ class Course:
         return self.root / "grading"
 
     @property
+    def private(self) -> list[Path]:
+        """The folders that hold the solutions or students' work."""
+        exchange = self.config.Exchange.get("root")
+        return [self.root, *([Path(exchange)] if isinstance(exchange, str) and exchange else [])]
+
+    @property
     def language(self) -> str:
         """That of the edition which nbgrader's exchange hands out."""
         return self.config.StudentEdition.get("language", ENGLISH)

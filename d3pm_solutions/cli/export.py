@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from d3pm_solutions.assignment import DEFAULT
-from d3pm_solutions.cli.options import AssignmentName, CourseFolder
+from d3pm_solutions.cli.options import AssignmentName, CourseFolder, Unconfined
 
 
 def export(
@@ -18,11 +18,14 @@ def export(
     scale: Annotated[bool, typer.Option("--scale", help="Scale to the sheet's maximum.")] = False,
     assignment: AssignmentName = DEFAULT,
     course: CourseFolder = Path(),
+    unconfined: Unconfined = False,
 ) -> None:
     """Fill in your own Canvas or Moodle sheet with the final marks, and zip the feedback."""
     from d3pm_solutions.assignment.course_directory import Course
-    from d3pm_solutions.grading import exporting
+    from d3pm_solutions.grading import classroom, exporting
 
-    typer.echo(
-        exporting.export(Course.at(course).assignment(assignment), sheet, out, column, scale)
+    chosen, options = (
+        Course.at(course).assignment(assignment),
+        classroom.Options(unconfined=unconfined),
     )
+    typer.echo(exporting.export(chosen, sheet, out, column, scale, options))

@@ -16,4 +16,8 @@ CourseOrUnit = Annotated[
     Option("--course", metavar="DIR", help="Use this course's masters, not the unit's own."),
 ]
 Due = Annotated[str | None, Option("--due", help="With its zone: '2027-03-01 23:59 +08:00'.")]
+Unconfined = Annotated[
+    bool,
+    Option("--unconfined", help="Run students' code as you, with no sandbox, for this command."),
+]
 Student = Annotated[str, Argument(help="Their id in the table, student number or name.")]

@@ -1,6 +1,5 @@
 """`d3pm grade`: collect, grade whatever has changed, and write the reports."""
 
-import sys
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,7 +13,7 @@ from d3pm_solutions.assignment.course_directory import Assignment
 from d3pm_solutions.grading.intake.identity import owners
 from d3pm_solutions.grading.intake.roster import Enrolled, read_roster
 from d3pm_solutions.grading.isolation.capacity import default_jobs
-from d3pm_solutions.grading.isolation.launchers import unprotected
+from d3pm_solutions.grading.isolation.choosing import Isolation, for_a_class
 from d3pm_solutions.grading.marking import workers
 from d3pm_solutions.grading.records import (
     arrivals,
@@ -49,6 +48,7 @@ class Options:
     force: bool = False
     student: str | None = None  # whose the whole download is
     new_gradebook: bool = False
+    unconfined: bool = False
 
 
 def grade_class(source: Path | None, assignment: Assignment, options: Options) -> tuple[str, int]:
@@ -57,6 +57,7 @@ def grade_class(source: Path | None, assignment: Assignment, options: Options) -
     due = times.to_utc(options.due) if options.due else None
     if options.student and not source:
         raise InputError("--student says whose a zip, a folder or a notebook is. Name one")
+    isolation = for_a_class([*course.private, *filter(None, [source])], options.unconfined)
     with settings.locked(course):
         kept = _settings(assignment, options)
         roster, old = _take_in(source, assignment, options)
@@ -72,8 +73,10 @@ def grade_class(source: Path | None, assignment: Assignment, options: Options) -
             gradebook.follow_masters(book, assignment)
             if due:
                 book.update_or_create_assignment(assignment.name, duedate=due)
-            waiting = ledger.waiting(assignment, students, kept, options.force)
-            faults = _grade(assignment, book, waiting, kept, options.jobs, source)
+            waiting = ledger.waiting(
+                assignment, students, kept, options.force, not options.unconfined
+            )
+            faults = _grade(assignment, book, waiting, kept, options.jobs, isolation)
         summary = write_reports(assignment, faults)
     skipped = len(students) - len(waiting)
     lines = [
@@ -144,18 +147,15 @@ def _grade(
     waiting: dict[str, tuple[str, str]],
     kept: Settings,
     jobs: int | None,
-    source: Path | None,
+    isolation: Isolation,
 ) -> dict[str, str]:
     """Returns the grader's own faults, by student. Nothing is entered for those students."""
     faults: dict[str, str] = {}
     if not waiting:
         return faults
-    if warning := unprotected():
-        print(warning, file=sys.stderr)
     work = ((student, assignment.submitted(student)) for student in waiting)
     jobs = min(jobs or default_jobs(kept.limits), len(waiting))
-    private = [assignment.course.root, *filter(None, [source])]
-    results = workers.in_parallel(work, jobs, assignment.masters, kept.limits, kept.seed, private)
+    results = workers.in_parallel(work, jobs, assignment.masters, kept.limits, kept.seed, isolation)
     with closing(results):
         for graded in tqdm(results, "Grading", len(waiting), unit="student"):
             if graded.fault:

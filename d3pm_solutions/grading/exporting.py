@@ -22,7 +22,14 @@ from d3pm_solutions.zips import zipped
 _ABSENT = "nothing handed in"
 
 
-def export(assignment: Assignment, path: Path, out: Path, column: str | None, scale: bool) -> str:
+def export(
+    assignment: Assignment,
+    path: Path,
+    out: Path,
+    column: str | None,
+    scale: bool,
+    options: classroom.Options,
+) -> str:
     """Returns what to tell the instructor. The marks are brought up to date first."""
     data, marks_file, zip_file = path.read_bytes(), out / "marks.csv", out / "feedback.zip"
     if path.resolve() == marks_file.resolve():
@@ -33,7 +40,7 @@ def export(assignment: Assignment, path: Path, out: Path, column: str | None, sc
         rows = people(sheet, target.at)
     except InputError as error:
         raise InputError(f"the sheet {path} cannot be used: {error}") from error
-    summary, faults = classroom.grade_class(None, assignment, classroom.Options())
+    summary, faults = classroom.grade_class(None, assignment, options)
     if faults:
         raise InputError(f"nothing was exported.\n{summary}")
     placed, unplaced = _placed(assignment, rows)

@@ -11,18 +11,23 @@ from typing import Any
 
 from nbconvert.exporters import NotebookExporter
 from nbgrader.converters import NbGraderException
+from traitlets import Bool
 
 from course.errors import InputError
 from d3pm_solutions.assignment.course_directory import Assignment
 from d3pm_solutions.grading.intake.identity import Owners
-from d3pm_solutions.grading.isolation.launchers import launcher, unprotected
+from d3pm_solutions.grading.isolation.choosing import for_a_class
 from d3pm_solutions.grading.marking import workers
 from d3pm_solutions.grading.marking.shell import Conditions
 from d3pm_solutions.grading.records import backup, gradebook, ledger, settings, standings
 
+_FLAG = "--Autograder.unconfined=True"
+
 
 class Autograder(NotebookExporter):
     """Its parent is nbgrader's `Autograde`, which has just listed the submissions."""
+
+    unconfined = Bool(False, help="Run students' code as you, with no sandbox.").tag(config=True)
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
@@ -33,9 +38,14 @@ class Autograder(NotebookExporter):
         try:
             if assignment.master_paths and not assignment.needs_stock_nbgrader:
                 self._notebooks = self._grade(assignment, converter.force)
-            else:
-                self.log.warning("nbgrader's own steps grade %s, with no sandbox", assignment.name)
+            elif self.unconfined or not converter.config.Execute.get("enabled", True):
                 return
+            else:
+                raise InputError(
+                    f"{assignment.name} uses AUTOTEST or another kernel, or has no masters. Only "
+                    "nbgrader's own steps can grade it, and they have no sandbox. If you accept "
+                    f"that students' code can read and change your files, add {_FLAG}"
+                )
         except InputError as error:
             self.log.error("%s", error)
             raise NbGraderException(str(error)) from error
@@ -62,16 +72,15 @@ class Autograder(NotebookExporter):
         students = [s for s in assignment.students() if fnmatchcase(s, wanted.student_id)]
         students = [s for s in students if s not in wanted.student_id_exclude.split(",")]
         notebooks, faults = {}, []
+        isolation = for_a_class(course.private, self.unconfined, _FLAG)
         with settings.locked(course), gradebook.opened(course) as book:
             backup.require_whole(course, book)
             kept = settings.read_settings(assignment)
             settings.keep_settings(assignment, kept)
             gradebook.follow_masters(book, assignment)
-            waiting = ledger.waiting(assignment, students, kept, force)
+            waiting = ledger.waiting(assignment, students, kept, force, not self.unconfined)
             self.log.info("Skipping %d unchanged submissions", len(students) - len(waiting))
-            if waiting and (warning := unprotected()):
-                self.log.warning("%s", warning)
-            with closing(launcher(kept.limits, [course.root])) as processes:
+            with closing(isolation.launcher(kept.limits)) as processes:
                 conditions = Conditions(processes, kept.limits, kept.seed)
                 for student, digests in waiting.items():
                     folder = assignment.submitted(student)

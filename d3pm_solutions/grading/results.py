@@ -18,6 +18,9 @@ class Note:
     cells: tuple[tuple[str, str], ...] = ()  # a score by hand for one of these settles a review
 
 
+UNCONFINED = Note("ok", "graded unconfined, with no sandbox, as the instructor chose")
+
+
 def about(marks: Iterable["Mark"], notes: Iterable[Note]) -> list[Note]:
     """The notes, with each review tied to these marks."""
     cells = tuple((mark.notebook, mark.cell) for mark in marks)

@@ -13,7 +13,7 @@ from d3pm_solutions.assignment.course_directory import Assignment, Course
 from d3pm_solutions.grading.intake import files
 from d3pm_solutions.grading.intake.contents import MAX_KEPT_BYTES, Contents, contents_of
 from d3pm_solutions.grading.intake.notebook_file import Notebook
-from d3pm_solutions.grading.isolation.launchers import launcher
+from d3pm_solutions.grading.isolation import choosing
 from d3pm_solutions.grading.isolation.limits import Limits
 from d3pm_solutions.grading.marking.shell import Conditions
 from d3pm_solutions.grading.marking.student import mark_student
@@ -40,7 +40,7 @@ def check_work(path: Path, assignment: Assignment, seed: int) -> Result:
     is_one = path.is_file() and contents.notebooks[0].path == path.name
     if is_one:  # the files beside it are there for it to use, and are not handed in
         contents.files = _beside(path, contents.notebooks[0]) | contents.files
-    with closing(launcher(limits, [assignment.course.root])) as processes:
+    with closing(choosing.best(assignment.course.private).launcher(limits)) as processes:
         result, _copies = mark_student(contents, masters, Conditions(processes, limits, seed))
     marks = [mark for mark in result.marks if not is_one or mark.notebook in result.handed_in]
     return replace(result, marks=tuple(marks))

@@ -1,12 +1,15 @@
-"""Serves one notebook on the standard streams or, given a socket, forks a server for each."""
+"""Does the task in its argument on the standard streams or, given a socket, forks for each task."""
 
+import json
 import os
 import sys
 
-from d3pm_solutions.grading.inside import forking, serving
+from d3pm_solutions.grading.inside import tasks
 
 if __name__ == "__main__":
-    if len(sys.argv) > 1:
-        forking.fork_on_request(int(sys.argv[1]))
+    if sys.argv[1].isdigit():
+        from d3pm_solutions.grading.inside import forking
+
+        forking.fork_on_request(int(sys.argv[1]), **json.load(sys.stdin))
     else:
-        serving.serve(os.dup(0), os.dup(1))
+        tasks.prepared(json.loads(sys.argv[1]))(os.dup(0), os.dup(1))

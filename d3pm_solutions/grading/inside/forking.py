@@ -1,68 +1,126 @@
-"""The sandbox's first process. It loads the libraries once, and forks for each notebook.
+"""The first process of a Linux sandbox. It loads the libraries once, and forks for each task.
 
-It never sees a student's code, and goes on only while each child leaves the sandbox as it found
-it. Otherwise it ends, and with it the sandbox and all that was left running there.
+It never sees a student's code. When the grader has finished with a child, it kills all that the
+child started and empties its folder. If anything else was left behind, it ends, and is replaced.
 """
 
-import ctypes
+import contextlib
 import gc
+import json
 import os
-import shutil
+import resource
+import select
+import signal
 import socket
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any, NoReturn
 
-from d3pm_solutions.grading.inside import serving, surroundings
+from d3pm_solutions.grading.inside import footprint, landlock, tasks
+from d3pm_solutions.grading.inside.libc import prctl
 
-_WRITABLE = (Path("/tmp/work"), Path("/dev/shm"))
-_PR_SET_DUMPABLE = 4
+_PR_SET_DUMPABLE, _PR_SET_CHILD_SUBREAPER = 4, 36
+_SECONDS_BETWEEN_LOOKS = 0.05
 
 
-def fork_on_request(descriptor: int) -> None:
+def fork_on_request(
+    descriptor: int, processes: int, disk: int, rules: dict[str, Any] | None = None
+) -> None:
+    """`rules` are the arguments of `landlock.confine`, for each child. Bubblewrap needs none."""
+    if any(Path().iterdir()):  # which would be swept away
+        raise OSError(f"the sandbox started in {Path.cwd()}, and not in an empty folder")
     control = socket.socket(fileno=descriptor)
-    _set_dumpable(False)  # so that no child can read or write this process's memory
-    pristine = _state()
-    while True:
-        control.send(b"ready")
-        modules, channels, _flags, _address = socket.recv_fds(control, 1024, 1)
+    prctl(_PR_SET_DUMPABLE, 0)  # so that no child can read or write this process's memory
+    prctl(_PR_SET_CHILD_SUBREAPER, 1)  # so that an orphan stays in sight
+    pristine, exit_code = _state(), 0
+    while _state() == pristine:
+        control.send(str(exit_code).encode())
+        message, channels, _flags, _address = socket.recv_fds(control, 65536, 1)
         if not channels:
             return
-        surroundings.prepare(modules.decode().split(), sandboxed=True)
+        perform = tasks.prepared(json.loads(message))
         _sweep()
         gc.freeze()  # a collection in the child would copy every page of the libraries
         if (child := os.fork()) == 0:
-            try:
-                control.close()
-                _set_dumpable(True)
-                serving.serve(channels[0], os.dup(channels[0]))
-            finally:
-                os._exit(0)
+            control.close()
+            _be_the_child(perform, channels[0], processes, rules)
         os.close(channels[0])
-        os.waitpid(child, 0)
-        _sweep()
-        if _state() != pristine:
-            return
+        with contextlib.suppress(OSError):  # the child does this too, and may have been first
+            os.setpgid(child, child)
+        try:
+            _stand_guard(control, child, processes, disk)
+        finally:
+            exit_code = _kill_family(child)
+            _sweep()
 
 
-def _set_dumpable(dumpable: bool) -> None:
-    if ctypes.CDLL(None).prctl(_PR_SET_DUMPABLE, int(dumpable), 0, 0, 0) != 0:
-        raise OSError("prctl failed")
+def _be_the_child(
+    perform: Callable[[int, int], None], channel: int, processes: int, rules: dict[str, Any] | None
+) -> NoReturn:
+    try:
+        os.setpgid(0, 0)
+        prctl(_PR_SET_DUMPABLE, 1)
+        if rules:
+            landlock.confine(**rules)
+        else:  # only in a user namespace does this count the student's threads and no others
+            with contextlib.suppress(ValueError):  # it is lower already
+                resource.setrlimit(resource.RLIMIT_NPROC, (8 * processes, 8 * processes))
+    except OSError as error:
+        os.write(channel, f"{error.strerror or error}\n".encode())
+    else:
+        perform(channel, os.dup(channel))
+    finally:
+        os._exit(0)
+
+
+def _stand_guard(control: socket.socket, child: int, processes: int, disk: int) -> None:
+    """Returns at the grader's next word. Until then, it halts code that is far past a limit.
+
+    The grader names the limit, but looks only while it waits for a reply. That is too seldom for a
+    loop that forks or fills the disk.
+    """
+    while not select.select([control], [], [], _SECONDS_BETWEEN_LOOKS)[0]:
+        family = footprint.descendants(os.getpid(), most=2 * processes)
+        if len(family) > 2 * processes or footprint.disk_bytes(Path(), family) > 2 * disk:
+            _signal_family(child, signal.SIGSTOP)
+    control.recv(16)
+
+
+def _kill_family(child: int) -> int:
+    """Returns the child's exit code, once nothing that it started is left."""
+    _signal_family(child, signal.SIGKILL)
+    _pid, status = os.waitpid(child, 0)
+    with contextlib.suppress(ChildProcessError):
+        while True:
+            os.wait()
+    return os.waitstatus_to_exitcode(status)
+
+
+def _signal_family(child: int, number: int) -> None:
+    """Under Landlock, nothing can leave the child's process group."""
+    with contextlib.suppress(ProcessLookupError):
+        os.kill(-1 if _has_own_namespaces() else -child, number)
+
+
+def _has_own_namespaces() -> bool:
+    """Whether the processes, /dev/shm and System V objects in sight are the sandbox's alone."""
+    return os.getpid() == 1
+
+
+def _writable() -> list[Path]:
+    return [Path(), Path("/dev/shm")] if _has_own_namespaces() else [Path()]
 
 
 def _sweep() -> None:
-    for folder in _WRITABLE:
-        for path in folder.iterdir():
-            if path.is_dir() and not path.is_symlink():
-                shutil.rmtree(path, ignore_errors=True)
-            else:
-                path.unlink()
+    for folder in _writable():
+        footprint.empty(folder)
 
 
 def _state() -> list[object]:
     """Whatever a child could leave behind for the next, or could do to this process."""
-    listings = [Path("/proc/self/limits"), *Path("/proc/sysvipc").glob("*")]
+    shared = Path("/proc/sysvipc").glob("*") if _has_own_namespaces() else ()
     return [
-        [entry.name for entry in Path("/proc").iterdir() if entry.name.isdigit()],
-        [(list(f.iterdir()), f.stat().st_mode) for f in _WRITABLE],
-        [listing.read_text(encoding="ascii") for listing in listings],
+        [(list(folder.iterdir()), folder.stat().st_mode) for folder in _writable()],
+        [listing.read_text(encoding="ascii") for listing in (Path("/proc/self/limits"), *shared)],
         (os.getpriority(os.PRIO_PROCESS, 0), os.sched_getscheduler(0), os.sched_getaffinity(0)),
     ]

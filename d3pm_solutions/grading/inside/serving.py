@@ -13,26 +13,30 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from IPython.core.interactiveshell import InteractiveShell
 
 from course.checking import wire
 from course.checking.calling import LocalAnswer, Outcome, raised
-from d3pm_solutions.grading.inside import surroundings
+from d3pm_solutions.grading.inside import stand_ins, surroundings
 from d3pm_solutions.grading.inside.instructors_test import run_test
 
 
-def serve(incoming: int, outgoing: int) -> None:
+def serve(shell: InteractiveShell, incoming: int, outgoing: int) -> None:
+    """A reply is one line: the first stand-in that the request used, a tab, and the outcome."""
     nowhere = os.open(os.devnull, os.O_RDWR)
     for standard in (0, 1, 2):
         os.dup2(nowhere, standard)
-    session = _Session()
+    session = _Session(shell)
     with os.fdopen(incoming, "rb") as requests, os.fdopen(outgoing, "wb") as replies:
         for line in requests:
             request = json.loads(line)
             obey = partial(getattr(session, request.pop("do")), **request)
-            outcome = surroundings.with_colab_if_needed(obey, request.get("code", ""))
+            outcome = stand_ins.with_colab_if_needed(obey, request.get("code", ""))
             if os.getpid() != session.pid:  # the student's code forked, and one reply is due
                 break
-            replies.write(wire.dumps(outcome).encode() + b"\n")
+            stand_in = "".join(stand_ins.used[:1])
+            stand_ins.used.clear()
+            replies.write(f"{stand_in}\t{wire.dumps(outcome)}\n".encode())
             replies.flush()
     os._exit(0)  # without waiting for any thread that the student's code started
 
@@ -40,20 +44,13 @@ def serve(incoming: int, outgoing: int) -> None:
 class _Session:
     """Its public methods are the requests."""
 
-    def __init__(self) -> None:
-        self.pid = os.getpid()
+    def __init__(self, shell: InteractiveShell) -> None:
+        self.pid, self._shell = os.getpid(), shell
         self._answers: dict[str, Any] = {}  # what each answer's name held after the last cell
 
     def start(
-        self,
-        modules: list[str],
-        files: dict[str, str],
-        folder: str,
-        seed: int,
-        sandboxed: bool,
-        limits: dict[str, Any],
+        self, files: dict[str, str], folder: str, seed: int, limits: dict[str, Any]
     ) -> Outcome:
-        self._shell = surroundings.prepare(modules, sandboxed)
         for name, content in files.items():
             with contextlib.suppress(OSError):  # it then fails the code that wants it, and no other
                 Path(name).parent.mkdir(parents=True, exist_ok=True)

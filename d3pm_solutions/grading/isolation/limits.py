@@ -1,18 +1,16 @@
 """How much a student's code may use, and the watch that holds it to that."""
 
-import contextlib
-import sys
 import time
 from dataclasses import dataclass
-from typing import Any, Literal
-
-import psutil
+from typing import Literal
 
 from d3pm_solutions.grading.intake.files import MB
+from d3pm_solutions.grading.isolation.usage import Tree, root_memory, usage
 
-Breach = Literal["time", "memory", "processes", "ended", "garbled"]
+Breach = Literal["time", "memory", "disk", "processes", "ended", "killed", "garbled"]
 
 POLL_SECONDS = 0.1
+_PAUSE_SECONDS = 5  # after a longer gap between two looks, the whole machine was suspended
 # Where the system does not say, a process with less than this share of a core is taken to sleep.
 _IDLE_SHARE = 0.015
 
@@ -37,44 +35,19 @@ class Stopped(Exception):
         self.breach = breach
 
 
-@dataclass(frozen=True)
-class Usage:
-    """Of a tree of processes, at one moment."""
-
-    cpu: dict[int, float]  # by process
-    memory: list[int]
-    threads: int
-    awake: bool  # whether any thread is running, or queueing to; always True except on Linux
-
-
-def usage(pid: int) -> Usage:
-    cpu, memory, threads, awake = {}, [], 0, sys.platform != "linux"
-    with contextlib.suppress(psutil.Error):
-        root = psutil.Process(pid)
-        for process in (root, *root.children(recursive=True)):
-            with contextlib.suppress(psutil.Error), process.oneshot():
-                cpu[process.pid] = sum(process.cpu_times()[:2])
-                memory.append(process.memory_info().rss)
-                threads += process.num_threads()
-                awake = awake or any(map(_is_awake, process.threads()))
-    return Usage(cpu, memory, threads, awake)
-
-
-def _is_awake(thread: Any) -> bool:
-    return psutil.Process(thread.id).status() in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
-
-
 class Watch:
     """Charges a tree of processes its processor time, and the time that it spends asleep.
 
-    Waiting for a core is free, so that a busy machine gives the same marks as a quiet one.
+    Sleep is the time on the clock, less what the kernel says was spent running or queueing for a
+    core. So neither the machine's load nor how often the watch gets to look changes the charge.
     """
 
-    def __init__(self, pid: int, limits: Limits) -> None:
-        self._pid, self._limits = pid, limits
-        first = usage(pid)
-        self._cpu, self._libraries = first.cpu, max(first.memory, default=0)
-        self._asleep, self._polled = 0.0, time.monotonic()
+    def __init__(self, tree: Tree, limits: Limits) -> None:
+        self._tree, self._limits = tree, limits
+        first = usage(tree)
+        self._cpu, self._queued, self._files = first.cpu, first.queued, first.disk
+        self._libraries = max([root_memory(tree), *first.memory])
+        self._asleep = 0.0
         self.resume()
 
     @property
@@ -83,27 +56,38 @@ class Watch:
 
     def resume(self) -> None:
         """Call as a request is sent: until then the process was waiting for the grader."""
-        self._second_began, self._seconds_before = time.monotonic(), self.seconds
+        self._looked = self._since = time.monotonic()
+        self._busy_before, self._seen_asleep = self._busy, 0.0
 
-    def poll(self, waiting: bool) -> None:
+    def look(self, waiting: bool) -> None:
         """Raises `Stopped` past any limit but time. `waiting` says that no reply has come yet."""
-        now = time.monotonic()
-        if now - self._polled < POLL_SECONDS:
-            return
-        self._polled, found = now, usage(self._pid)
+        now, found, limits = time.monotonic(), usage(self._tree), self._limits
         self._cpu |= found.cpu
-        most = self._limits.processes
-        if len(found.memory) > most or found.threads > 8 * most:
+        self._queued |= found.queued
+        if len(found.memory) > limits.processes or found.threads > 8 * limits.processes:
             raise Stopped("processes")
         # Forked processes share the libraries' pages, which each of them reports as its own.
-        if (
-            sum(max(0, size - self._libraries) for size in found.memory)
-            > self._limits.memory_mb * MB
-        ):
+        if sum(max(0, size - self._libraries) for size in found.memory) > limits.memory_mb * MB:
             raise Stopped("memory")
-        # Fixed amounts, not the time that has passed, in case the whole machine was suspended.
-        if waiting and not found.awake:
-            self._asleep += POLL_SECONDS
-        if now - self._second_began >= 1:
-            self._asleep += self.seconds - self._seconds_before < _IDLE_SHARE
+        if found.disk - self._files > limits.disk_mb * MB:
+            raise Stopped("disk")
+        if now - self._looked > _PAUSE_SECONDS:
             self.resume()
+        elif waiting:
+            self._count_sleep(now, found.awake)
+
+    @property
+    def _busy(self) -> float:
+        return sum(self._cpu.values()) + sum(self._queued.values())
+
+    def _count_sleep(self, now: float, awake: bool | None) -> None:
+        """Sleep is charged one look late, in case the reply was on its way to the grader."""
+        self._asleep += self._seen_asleep
+        self._seen_asleep, self._looked = 0.0, now
+        elapsed, busy = now - self._since, self._busy - self._busy_before
+        # The kernel adds a wait to its figures only once the wait is over.
+        if awake or (awake is None and elapsed < 1):
+            return
+        if awake is False or busy < _IDLE_SHARE * elapsed:
+            self._seen_asleep = max(0, elapsed - busy)
+        self._since, self._busy_before = now, self._busy

@@ -11,11 +11,11 @@ from typing import Any
 from course.checking import wire
 from course.checking.calling import Outcome
 from d3pm_solutions.grading.intake.files import MB
-from d3pm_solutions.grading.isolation.launchers import Launcher
+from d3pm_solutions.grading.isolation.launchers import SECONDS_TO_START, Launcher
 from d3pm_solutions.grading.isolation.limits import POLL_SECONDS, Limits, Stopped, Watch
 from d3pm_solutions.grading.repair.own_files import Folder
 
-_SECONDS_TO_START = 600
+_KILLED = -9  # the exit code after SIGKILL, which is how a machine that lacks memory ends a process
 
 
 class Relay:
@@ -24,36 +24,35 @@ class Relay:
     def __init__(
         self, launcher: Launcher, limits: Limits, modules: Sequence[str], folder: Folder, seed: int
     ) -> None:
-        self._limits, self._process = limits, launcher.launch(modules)
+        task = {"modules": list(modules), "confined": launcher.confined}
+        self._limits, self._process = limits, launcher.launch(task)
         self._requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._replies: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._open = True
+        self.stand_in = ""  # the first that the code has used
         # A thread, since a process that stops reading or writing must not hold up the grader.
         threading.Thread(target=self._exchange, daemon=True).start()
         inside = {
             "memory": limits.memory_mb * MB,
             "disk": limits.disk_mb * MB,
-            # Outside a sandbox, this limit would count all of the instructor's processes too.
-            "processes": 8 * limits.processes if launcher.sandboxed else None,
             "seconds": int(10 * limits.seconds_a_test) + 60,  # in case the grader itself is killed
         }
         self._send(
             do="start",
-            modules=list(modules),
             files={str(p): base64.b64encode(data).decode() for p, data in folder.files.items()},
             folder=str(folder.here),
             seed=seed,
-            sandboxed=launcher.sandboxed,
             limits=inside,
         )
         try:
-            started = self._replies.get(timeout=_SECONDS_TO_START)
+            started = self._replies.get(timeout=SECONDS_TO_START)
         except queue.Empty:
             started = b""
-        if not started:  # no code of the student's has run, so this must not become their mark
-            self.close(force=True)
-            raise OSError("the process that runs students' code did not start")
-        self._watch = Watch(self._process.pid, limits)
+        if not started.startswith(b"\t"):  # none of the student's code has run, so it is no mark
+            self.close()
+            cause = started.decode(errors="replace").strip() or "no cause was given"
+            raise OSError(f"the process that runs students' code did not start: {cause}")
+        self._watch = Watch(self._process.tree, limits)
 
     @property
     def seconds(self) -> float:
@@ -63,15 +62,19 @@ class Relay:
         self._send(**request)
         try:
             return self._reply()
-        except Stopped:
-            self.close(force=True)
+        except Stopped as stop:
+            if self.close() == _KILLED and stop.breach == "ended":
+                raise Stopped("killed") from stop
             raise
 
-    def close(self, force: bool = False) -> None:
-        if self._open:
-            self._open = False
-            self._requests.put(b"")
-            self._process.end(force)
+    def close(self) -> int | None:
+        """Returns the process's exit code, the first time."""
+        if not self._open:
+            return None
+        self._open = False
+        exit_code = self._process.end()
+        self._requests.put(b"")
+        return exit_code
 
     def _send(self, **request: Any) -> None:
         self._requests.put(json.dumps(request).encode() + b"\n")
@@ -82,13 +85,16 @@ class Relay:
         while line is None:
             with contextlib.suppress(queue.Empty):
                 line = self._replies.get(timeout=POLL_SECONDS)
-            self._watch.poll(waiting=line is None)
-            if line is None and self.seconds > deadline:
+            # After a reply too, so that a limit is blamed on the request that broke it.
+            self._watch.look(waiting=line is None)
+            if self.seconds > deadline:
                 raise Stopped("time")
         if not line:
             raise Stopped("ended")
+        stand_in, _tab, outcome = line.partition(b"\t")
+        self.stand_in = self.stand_in or stand_in[:100].decode(errors="replace")
         try:
-            return wire.load_outcome(line)
+            return wire.load_outcome(outcome)
         except ValueError as error:
             raise Stopped("garbled") from error
 

@@ -22,13 +22,16 @@ _LIMITS = {
     "output": "met the output limit",
     "processes": "met the limit on processes",
     "ended": "made Python exit or crash",
+    "killed": "was killed, perhaps because this machine lacked memory",
     "garbled": "wrote to the grader's channel",
 }
+_FOR_A_PERSON = ("killed", "garbled")
 _NO_FILE = r"ModuleNotFoundError|FileNotFoundError|File `.*` not found"
 _MAY_DEFINE_ANYTHING = re.compile(r"import +\*|%(run|load)\b|\bexec\(")
 # Errors that may be this machine's and not the student's.
 _NOT_HERE = re.compile(
     rf"(?m)^.*({_NO_FILE}|ImportError|URLError|ConnectionError|CUDA|NVIDIA|\bMPS\b|\bmps\b"
+    r"|PermissionError|Read-only file system|Function not implemented"
     + (r"|SyntaxError: f-string).*" if sys.version_info < (3, 12) else r").*")
 )
 
@@ -36,7 +39,7 @@ _NOT_HERE = re.compile(
 def about_the_answer(run: Run, copy: Copy, test: MasterCell) -> list[Note]:
     """The limits that a test met, and where its answer was defined if not in its own cell."""
     notes = [
-        Note("review" if limit == "garbled" else "ok", f"{test.name} {_LIMITS[limit]}")
+        Note("review" if limit in _FOR_A_PERSON else "ok", f"{test.name} {_LIMITS[limit]}")
         for limit in sorted(run.limits_met)
     ]
     for name, home in copy.master.subjects(test).items():
@@ -69,6 +72,10 @@ def about_a_loss(run: Run, copy: Copy, test: MasterCell, mark: Mark) -> list[Not
         doubts.append(
             f"{test.name} fails, perhaps only here: {found[0].strip(' .')[:200]}. {advice}"
         )
+    if run.stand_in and mark.status != "unattempted":
+        doubts.append(
+            f"{test.name} fails, and may need {run.stand_in}, which gives nothing real in grading"
+        )
     if any(step.is_own for step in run.left_out) and mark.status in ("wrong", "error"):
         doubts.append(f"{test.name} fails below a cell that was left out, and may need it")
     own = [s for cell in copy.cells if cell.original in subjects.values() for s in cell.own]
@@ -87,7 +94,7 @@ def about_a_loss(run: Run, copy: Copy, test: MasterCell, mark: Mark) -> list[Not
 def about_the_run(run: Run, copy: Copy) -> list[Note]:
     notes = [
         Note(
-            "review" if limit == "garbled" else "repaired",
+            "review" if limit in _FOR_A_PERSON else "repaired",
             f"cell {copy.cells.index(step.cell) + 1} {_LIMITS[limit]}, and was left out",
         )
         for step, limit in run.left_out.items()
@@ -99,6 +106,10 @@ def about_the_run(run: Run, copy: Copy) -> list[Note]:
     if any(SOLUTIONS in text for text in (*forms, *run.errors)):
         notes.append(peeking())
     return notes
+
+
+def never_reached(test: MasterCell) -> Note:
+    return Note("review", f"{test.name} was never tried, as the code around it ran out of time")
 
 
 def lacked_a_file(run: Run) -> bool:

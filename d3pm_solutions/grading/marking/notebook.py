@@ -51,15 +51,17 @@ def _run(
     notes += about(lost.values() or marks.values(), doubts.about_the_run(run, copy))
     if lost:
         misplaced = doubts.lacked_a_file(run) and gathered(folder) != folder
-        raised = read_again(
-            copy, steps, gathered(folder) if misplaced else folder, lost, conditions
-        )
+        folder = gathered(folder) if misplaced else folder
+        left_out = any(step.is_own for step in run.left_out)
+        raised, untried = read_again(copy, steps, folder, lost, conditions, left_out)
         for test, mark in lost.items():
             if test in raised:
                 marks[test], note = raised[test]
                 notes += about([mark], [note, *([doubts.MOVED_FILES] if misplaced else [])])
             if marks[test].points == mark.points:
                 notes += about([mark], if_lost[test])
+            if test in untried:
+                notes += about([mark], [doubts.never_reached(test)])
     return marks, notes
 
 

@@ -27,8 +27,12 @@ def read_again(
     folder: Folder,
     lost: dict[MasterCell, Mark],
     conditions: Conditions,
-) -> dict[MasterCell, tuple[Mark, Note]]:
-    """The marks that it raises, each with its note."""
+    cells_were_left_out: bool,
+) -> tuple[dict[MasterCell, tuple[Mark, Note]], list[MasterCell]]:
+    """Returns the marks that it raises, each with its note, and the tests that it could not try.
+
+    Those are the tests whose answer neither reading had the time to define.
+    """
     master, latest = copy.master, dict(lost)
     raised: dict[MasterCell, tuple[Mark, Note]] = {}
     functions = [name for name, cell in master.answers.items() if cell.answers[name]]
@@ -42,8 +46,10 @@ def read_again(
             for test in list(filter(None, arrived) if step.is_test else waiting):
                 run.advance(end - step.is_test)
                 if run.seconds > 2 * conditions.limits.seconds_a_test:
-                    return raised
-                if not _may_differ(run, copy, test, latest[test]):
+                    return raised, _never_tried(latest)
+                # A good line of a cell that was left out has been run for the first time.
+                is_new = step.is_test and cells_were_left_out
+                if not (is_new or _may_differ(run, copy, test, latest[test])):
                     continue
                 mark = latest[test] = mark_test(run, master, test, conditions)
                 if step.is_test:
@@ -52,11 +58,23 @@ def read_again(
                     raised[test] = mark, _note(copy, test, lost[test], mark, step)
                 if mark.points == mark.max:
                     waiting.remove(test)
-    return raised
+    return raised, _never_tried(latest)
+
+
+def _never_tried(marks: dict[MasterCell, Mark]) -> list[MasterCell]:
+    return [test for test, m in marks.items() if m.status == "timeout" and _was_not_defined(m)]
+
+
+def _was_not_defined(mark: Mark) -> bool:
+    sentence = _("`{name}` could not be defined, because its cell fails.")
+    return mark.message.startswith(sentence.format(name=mark.name))
 
 
 def _moments(run: Run) -> Iterator[int]:
-    """The ends of the tests and of the student's cells. Last, what lacked a name is run again."""
+    """The ends of the tests and of the student's cells, and of a last rerun.
+
+    That reruns each statement that raised NameError.
+    """
     steps = run.steps
     for end, step in enumerate(list(steps), start=1):
         goes_on = end < len(steps) and steps[end].cell is step.cell and not steps[end].is_test
@@ -83,8 +101,7 @@ def _note(copy: Copy, test: MasterCell, first: Mark, second: Mark, step: Step) -
     text = f"{test.name} earns {first.points:g} when run from the top, and {second.points:g} {how}"
     homes = copy.master.subjects(test).values()
     is_later_copy = not step.is_test and step.original in homes and first.answer != second.answer
-    never_ran = _("`{name}` could not be defined, because its cell fails.").format(name=test.name)
-    was_absent = first.status == "unattempted" or first.message.startswith(never_ran)
+    was_absent = first.status == "unattempted" or _was_not_defined(first)
     is_plain = was_absent or is_later_copy or _WAS_NOT_THERE.search(first.message)
     told = _(
         "`{name}` failed when the grader ran your notebook from the top, so it was marked a second "

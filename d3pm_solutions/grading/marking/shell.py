@@ -18,9 +18,13 @@ _SIGNS_OF_A_LIMIT = {
     "memory": re.compile(r"MemoryError|Unable to allocate|can't allocate memory|not enough memory"),
     "disk": re.compile(r"No space left on device|File too large"),
 }
-# A sandbox imports these once, for all the notebooks whose code matches.
+# A sandbox imports these once, for all the notebooks whose code matches, and on nobody's clock.
 _PRELOADED = {
-    "torch": re.compile(r"\b(torch|training)\b"),
+    "torch": re.compile(r"\b(torch|training|displays|pretrained)\b"),
+    "course.widgets": re.compile(r"\bwidgets\b"),
+    "course.training": re.compile(r"\b(training|displays|pretrained)\b"),
+    "course.training.displays": re.compile(r"\b(displays|pretrained)\b"),
+    "course.pretrained": re.compile(r"\bpretrained\b"),
     "torch._dynamo": re.compile(r"\boptim\."),  # the first optimiser imports it
     "matplotlib.pyplot": re.compile(r"matplotlib|pylab"),
 }
@@ -52,7 +56,8 @@ class Run:
     ) -> None:
         self.steps, self._folder, self._conditions = steps, folder, conditions
         self._names = {"answers": list(answers), "protected": list(protected)}
-        code = "\n".join(step.code for step in steps)
+        modules = (data.decode("latin-1") for p, data in folder.files.items() if p.suffix == ".py")
+        code = "\n".join([*(step.code for step in steps), *modules])
         self._modules = [module for module, sign in _PRELOADED.items() if sign.search(code)]
         self._relay: Relay | None = None
         self._next = 0
@@ -63,6 +68,7 @@ class Run:
         self.defined: dict[str, list[Step]] = {}  # the steps that gave each answer a value
         self.limits_met: set[str] = set()  # since `advance` last returned
         self.errors: set[str] = set()  # of every request
+        self.stand_in = ""  # the first that the code was given in place of a real value
 
     @property
     def seconds(self) -> float:
@@ -87,7 +93,7 @@ class Run:
         """Passes over a test that has just been run. Whatever met a limit there is started anew."""
         self._next += 1
         if fatal := sorted(self.limits_met - {"output"}):
-            self.close(force=True)
+            self.close()
             if test.original and test.original.own_test:
                 self.left_out[test] = fatal[0]
 
@@ -101,11 +107,12 @@ class Run:
                 raise Stopped("time")
             outcome = self._relay.ask(**request)
         except Stopped as stop:
-            self.close(force=True)
+            self.close()
             self.limits_met.add(stop.breach)
             kind: Any = "timeout" if stop.breach == "time" else "error"
             self._death = Outcome(kind, text=told(stop.breach, limits))
             return self._death
+        self.stand_in = self.stand_in or self._relay.stand_in
         if len(outcome.printed) >= MAX_TEXT:
             self.limits_met.add("output")
         if outcome.kind == "error":
@@ -114,10 +121,10 @@ class Run:
             self.limits_met |= {limit for limit, sign in signs if sign.search(outcome.text)}
         return outcome
 
-    def close(self, force: bool = False) -> None:
+    def close(self) -> None:
         if self._relay:
             self._seconds_before = self.seconds
-            self._relay.close(force)
+            self._relay.close()
             self._relay = None
 
     def _start(self) -> None:
@@ -173,6 +180,7 @@ def told(limit: str, limits: Limits) -> str:
         "output": _("Your code printed more than the output limit, so the output was truncated."),
         "processes": _("Your code was stopped because it started too many processes or threads."),
         "ended": _("Your code made Python exit or crash."),
+        "killed": _("Python was killed while your code ran. The machine may have lacked memory."),
         "garbled": _("Your code was stopped because it interfered with the link to the grader."),
     }
     sizes = {"seconds": f"{limits.seconds:g}", "memory": limits.memory_mb, "disk": limits.disk_mb}

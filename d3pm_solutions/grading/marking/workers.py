@@ -3,12 +3,13 @@
 import multiprocessing
 import os
 import signal
+import tempfile
 import threading
 import traceback
 from collections.abc import Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 
@@ -16,12 +17,18 @@ from course.errors import InputError
 from d3pm_solutions.assignment.masters import Master
 from d3pm_solutions.grading.intake import files
 from d3pm_solutions.grading.intake.contents import Contents, contents_of
-from d3pm_solutions.grading.isolation.launchers import FRUGAL, kill_descendants, launcher
+from d3pm_solutions.grading.isolation.choosing import Isolation
+from d3pm_solutions.grading.isolation.launchers import (
+    FRUGAL,
+    kill_descendants,
+    new_folder,
+    remove_folder,
+)
 from d3pm_solutions.grading.isolation.limits import Limits
 from d3pm_solutions.grading.marking.shell import Conditions
 from d3pm_solutions.grading.marking.student import mark_student
 from d3pm_solutions.grading.reports.autograded import rebuild
-from d3pm_solutions.grading.results import Result
+from d3pm_solutions.grading.results import UNCONFINED, Result
 
 
 @dataclass(frozen=True)
@@ -37,6 +44,8 @@ class Graded:
 def grade(student: str, folder: Path, masters: list[Master], conditions: Conditions) -> Graded:
     try:
         result, copies = mark_student(_contents(folder), masters, conditions)
+        if not conditions.launcher.confined:
+            result = replace(result, notes=(*result.notes, UNCONFINED))
         return Graded(student, result, {c.master.name: rebuild(c, result) for c in copies})
     except OSError:
         raise
@@ -58,13 +67,13 @@ def in_parallel(
     masters: list[Master],
     limits: Limits,
     seed: int,
-    private: list[Path],
+    isolation: Isolation,
 ) -> Generator[Graded, None, None]:
     """Only a few students are in hand at once, so that memory does not grow with the class."""
     work, running = iter(work), set[Future[Graded]]()
     os.environ.update(FRUGAL)  # which a process reads as it starts
-    context = multiprocessing.get_context("spawn")
-    pool = ProcessPoolExecutor(jobs, context, _begin, (masters, limits, seed, private))
+    context, scratch = multiprocessing.get_context("spawn"), new_folder()
+    pool = ProcessPoolExecutor(jobs, context, _begin, (masters, limits, seed, isolation, scratch))
     before = set(multiprocessing.active_children())
     try:
         while True:
@@ -87,24 +96,29 @@ def in_parallel(
                 kill_descendants(worker.pid)
             worker.terminate()
         pool.shutdown(cancel_futures=True)
+        remove_folder(scratch)
 
 
 _masters: list[Master]
 _conditions: Conditions
 
 
-def _begin(masters: list[Master], limits: Limits, seed: int, private: list[Path]) -> None:
+def _begin(
+    masters: list[Master], limits: Limits, seed: int, isolation: Isolation, scratch: Path
+) -> None:
     global _masters, _conditions
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-    _masters, _conditions = masters, Conditions(launcher(limits, private), limits, seed)
+    threading.Thread(target=_end_with_parent, args=[scratch], daemon=True).start()
+    tempfile.tempdir = str(scratch)  # a worker is killed, and cannot tidy up after itself
+    _masters, _conditions = masters, Conditions(isolation.launcher(limits), limits, seed)
 
 
-def _end_with_parent() -> None:
+def _end_with_parent(scratch: Path) -> None:
     parent = multiprocessing.parent_process()
     assert parent is not None
     parent.join()
-    kill_descendants(os.getpid())  # with no sandbox, a student's loop would run on
+    kill_descendants(os.getpid())  # a student's loop would run on
+    remove_folder(scratch)
     os._exit(1)
 
 

@@ -6,19 +6,18 @@ from pathlib import Path
 
 from nbgrader.api import Gradebook
 
-import course as kit
 from course.errors import InputError
 from course.files import write
 from d3pm_solutions import material
 from d3pm_solutions.assignment.course_directory import Assignment
 from d3pm_solutions.grading.intake.identity import names_agree, owners
 from d3pm_solutions.grading.intake.roster import Enrolled
-from d3pm_solutions.grading.isolation.bubblewrap import SOLUTIONS, why_unavailable
+from d3pm_solutions.grading.isolation.view import KIT, SOLUTIONS
 from d3pm_solutions.grading.marking.workers import Graded
 from d3pm_solutions.grading.records import arrivals, collecting, gradebook, lateness, storage
 from d3pm_solutions.grading.records.gradebook import Key
 from d3pm_solutions.grading.records.settings import Settings, read_settings
-from d3pm_solutions.grading.results import Result
+from d3pm_solutions.grading.results import UNCONFINED, Result
 
 
 @dataclass(frozen=True)
@@ -32,24 +31,32 @@ class Record:
 
 
 def waiting(
-    assignment: Assignment, students: list[str], settings: Settings, force: bool
+    assignment: Assignment, students: list[str], settings: Settings, force: bool, confined: bool
 ) -> dict[str, tuple[str, str]]:
-    """Those whose work or checks have changed since their record, with the digests of both."""
+    """Those whose work or checks have changed since their record, with the digests of both.
+
+    Work that was graded unconfined is graded again as soon as there is a sandbox.
+    """
     checks = _checks_digest(assignment, settings)
     digests = {student: (_work_digest(assignment, student), checks) for student in students}
-    return {s: new for s, new in digests.items() if force or not _is_current(assignment, s, new)}
+    return {
+        s: new
+        for s, new in digests.items()
+        if force or not _is_current(assignment, s, new, confined)
+    }
 
 
 def _checks_digest(assignment: Assignment, settings: Settings) -> str:
-    """Changes with anything but a student's work that could change a result."""
+    """Of the masters' code, the files beside them, the seed, the limits, the grader and the kit."""
     cells = [cell for master in assignment.masters for cell in master.cells if cell.role != "prose"]
     masters = [
         [m.name for m in assignment.masters],
         [(c.id, c.source, c.released, c.nbgrader) for c in cells],
     ]
     digest = hashlib.sha256(repr(sorted(assignment.files.items())).encode())
-    digest.update(repr((settings.seed, settings.limits, not why_unavailable(), masters)).encode())
-    code = [*SOLUTIONS.rglob("*.py"), *Path(kit.__file__).with_name("checking").glob("*.py")]
+    digest.update(repr((settings.seed, settings.limits, masters)).encode())
+    kit = (path for path in KIT.rglob("*") if path.suffix in material.KIT_SUFFIXES)
+    code = [*SOLUTIONS.rglob("*.py"), *kit]
     for path in sorted([*code, *material.ROOT.glob("translations/*/messages.po")]):
         digest.update(path.read_bytes())
     return digest.hexdigest()
@@ -73,9 +80,13 @@ def recorded(assignment: Assignment) -> list[str]:
     return [path.stem for path in sorted(assignment.state.glob("results/*.json"))]
 
 
-def _is_current(assignment: Assignment, student: str, digests: tuple[str, str]) -> bool:
+def _is_current(
+    assignment: Assignment, student: str, digests: tuple[str, str], confined: bool
+) -> bool:
     record = read(assignment, student)
     if record is None or (record.work, record.fingerprint) != digests:
+        return False
+    if confined and UNCONFINED in record.result.notes:
         return False
     names = {mark.notebook for mark in record.result.marks}
     return all((assignment.autograded(student) / f"{name}.ipynb").is_file() for name in names)

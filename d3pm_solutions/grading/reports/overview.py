@@ -10,13 +10,12 @@ from markupsafe import Markup
 
 from d3pm_solutions.assignment import DEFAULT
 from d3pm_solutions.assignment.course_directory import Assignment
-from d3pm_solutions.grading.isolation.launchers import unprotected
 from d3pm_solutions.grading.records import arrivals, last_table
 from d3pm_solutions.grading.records.gradebook import key
 from d3pm_solutions.grading.records.standings import Standing
 from d3pm_solutions.grading.reports.pages import render
 from d3pm_solutions.grading.reports.wording import number
-from d3pm_solutions.grading.results import STATUSES, Mark
+from d3pm_solutions.grading.results import STATUSES, UNCONFINED, Mark
 
 _MISTAKES_SHOWN = 15
 _LISTED = 10
@@ -42,6 +41,8 @@ def summary(assignment: Assignment, standings: list[Standing]) -> str:
     ]
     if changes:
         lines.append(f"Totals that changed: {_some(changes)}")
+    if warning := _unconfined(standings):
+        lines.append(warning)
     if to_mark := _to_mark(standings):
         lines.append(f"Written answers to mark in the formgrader: {to_mark}")
     if strays := arrivals.strays(assignment):
@@ -80,7 +81,7 @@ def page(assignment: Assignment, standings: list[Standing], feedback: dict[str, 
         mistakes=mistakes.most_common(_MISTAKES_SHOWN),
         to_mark=_to_mark(standings),
         strays=arrivals.strays(assignment),
-        warning=unprotected(),
+        warning=_unconfined(standings),
     )
 
 
@@ -89,6 +90,17 @@ def _exercise(graded: list[Standing], at: int) -> _Exercise:
     scores = [score for each in graded if (score := each.scores[key(mark)]) is not None]
     mean = statistics.fmean(scores) if len(scores) == len(graded) else None
     return _Exercise(mark, mean, Counter(each.result.marks[at].status for each in graded))
+
+
+def _unconfined(standings: list[Standing]) -> str:
+    students = [each.student for each in standings if UNCONFINED in each.result.notes]
+    if not students:
+        return ""
+    return (
+        f"Graded with --unconfined, in no sandbox: {_some(students)}. Their code could use the "
+        "network, and read or change the solutions, other students' work and your files. "
+        "The next run in a sandbox grades them again."
+    )
 
 
 def _to_mark(standings: list[Standing]) -> int:

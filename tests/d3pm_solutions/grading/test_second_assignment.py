@@ -73,6 +73,10 @@ def test_one_that_needs_nbgraders_own_steps_is_left_to_them(root):
     write_files(root / "source/auto", {"own.ipynb": own_master("### AUTOTEST double(2)")})
     assert d3pm("release", cwd=root).code == 0
     assert not (root / "release/auto").exists()
+    write_files(root / "submitted/s1/auto", {"own.ipynb": own_master()})
+    refusal = run("nbgrader", "autograde", "auto", cwd=root, code=1).stderr
+    assert "they have no sandbox" in refusal
+    assert not (root / "autograded").exists()
 
 
 @pytest.mark.parametrize("by", ["d3pm", "nbgrader"])
