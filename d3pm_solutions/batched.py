@@ -12,6 +12,8 @@ import torch
 import torch.nn.functional as F
 from torch import Generator, Tensor
 
+from course.draws import pick
+
 Denoiser = Callable[[Tensor, Tensor], Tensor]
 
 
@@ -86,8 +88,8 @@ def sample(
     x_t = x_T
     for t, s in pairwise(times):
         logits = denoiser(x_t, torch.full((len(x_t),), t, device=x_t.device))
-        guess = torch.multinomial(logits.softmax(-1).flatten(0, 1), 1, generator=generator)
+        guess = pick(logits.softmax(-1), generator)
         unmask = (alpha_bars[s] - alpha_bars[t]) / (1 - alpha_bars[t])
         coin = torch.rand(x_t.shape, generator=generator, device=x_t.device) < unmask
-        x_t = torch.where((x_t == K) & coin, guess.view_as(x_t), x_t)
+        x_t = torch.where((x_t == K) & coin, guess, x_t)
     return x_t

@@ -9,6 +9,7 @@ import torch
 import torch.nn.functional as F
 from torch import Generator, Tensor
 
+from course.draws import pick
 from d3pm_solutions.transformer import Network
 
 
@@ -46,10 +47,10 @@ def sample_fixed_count(
     """Fills the MASKs of x, (B, L), in `steps` rounds, at positions that are chosen at random."""
     for rounds_left in range(steps, 0, -1):
         masked = x == K
-        guess = torch.multinomial(network(x).softmax(-1).flatten(0, 1), 1, generator=generator)
+        guess = pick(network(x).softmax(-1), generator)
         luck = torch.rand(x.shape, generator=generator, device=x.device)
         counts = (masked.sum(-1) / rounds_left).ceil()
-        x = torch.where(highest(luck, masked, counts), guess.view_as(x), x)
+        x = torch.where(highest(luck, masked, counts), guess, x)
     return x
 
 
@@ -58,11 +59,11 @@ def sample_by_confidence(
 ) -> Tensor:
     """The same, but each round keeps the drawn tokens that had the highest probabilities."""
     for rounds_left in range(steps, 0, -1):
-        masked, probs = x == K, network(x).softmax(-1).flatten(0, 1)
-        guess = torch.multinomial(probs, 1, generator=generator)
-        confidence = probs.gather(-1, guess).view_as(x)
+        masked, probs = x == K, network(x).softmax(-1)
+        guess = pick(probs, generator)
+        confidence = probs.gather(-1, guess[..., None])[..., 0]
         counts = (masked.sum(-1) / rounds_left).ceil()
-        x = torch.where(highest(confidence, masked, counts), guess.view_as(x), x)
+        x = torch.where(highest(confidence, masked, counts), guess, x)
     return x
 
 
@@ -74,8 +75,8 @@ def sample_in_blocks(
     for start in range(0, x.shape[1], block):
         for rounds_left in range(steps, 0, -1):
             allowed = (x == K) & (positions < start + block)
-            guess = torch.multinomial(network(x).softmax(-1).flatten(0, 1), 1, generator=generator)
+            guess = pick(network(x).softmax(-1), generator)
             luck = torch.rand(x.shape, generator=generator, device=x.device)
             counts = (allowed.sum(-1) / rounds_left).ceil()
-            x = torch.where(highest(luck, allowed, counts), guess.view_as(x), x)
+            x = torch.where(highest(luck, allowed, counts), guess, x)
     return x

@@ -8,9 +8,11 @@ import numpy as np
 
 from course.errors import InputError
 from course.language import _
+from course.prompts import between_blanks
 
 BLANK = "_"
 """How MASK is typed and printed."""
+_BETWEEN_LINES = "，。、；,.;"
 
 
 @dataclass(frozen=True)
@@ -29,21 +31,13 @@ class Vocabulary:
     def encode(self, text: str) -> list[int]:
         """The L tokens of `text`. `_` is a blank to fill in, and so is whatever is left over.
 
-        Spaces and punctuation are skipped, unless they are tokens themselves.
+        Data that come in lines or rows may be typed so: with spaces, and verse with its commas and
+        full stops. Any other character that is not a token is refused.
         """
         tokens = []
-        for character in text:
-            if character in (BLANK, "＿"):
-                tokens.append(self.K)
-            elif character in self.alphabet:
-                tokens.append(self.alphabet.index(character))
-            elif character.isalnum():
-                raise InputError(
-                    _(
-                        "'{character}' is not among the {K} characters that this model knows. "
-                        "Put _ in its place, or choose another."
-                    ).format(character=character, K=self.K)
-                )
+        for piece in between_blanks(text):
+            tokens += [*map(self._token, filter(self._is_not_layout, piece)), self.K]
+        tokens.pop()  # no blank follows the last piece
         if len(tokens) > self.L:
             raise InputError(
                 _("That is {count} characters, and this model writes {L} at a time.").format(
@@ -59,6 +53,34 @@ class Vocabulary:
         width = self.line or self.L
         lines = [text[i : i + width] for i in range(0, len(text), width)]
         return ("\n" if self.picture else " ").join(lines)
+
+    def _is_not_layout(self, character: str) -> bool:
+        is_layout = character.isspace() or (character in _BETWEEN_LINES and not self.picture)
+        return character in self.alphabet or not (self.line and is_layout)
+
+    def _token(self, character: str) -> int:
+        if character not in self.alphabet:
+            sentence = _(
+                "{character} is not among the {K} characters that this model knows. "
+                "Put _ in its place, or choose another."
+            )
+            raise InputError(sentence.format(character=repr(character), K=self.K))
+        return self.alphabet.index(character)
+
+
+@dataclass(frozen=True)
+class Repeats:
+    """What a text's validation and held-out splits left out, since it is in the training split."""
+
+    count: int
+    out_of: int
+    digest: str  # of the data before that, so that a run is identified by its file alone
+
+    def sentence(self) -> str:
+        return _(
+            "{count:,} of the {out_of:,} characters for validation and the held-out bound "
+            "({share:.1%}) are in passages that the training text has too, and are left out."
+        ).format(count=self.count, out_of=self.out_of, share=self.count / self.out_of)
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +99,7 @@ class Dataset:
     validation: np.ndarray = field(repr=False)
     held_out: np.ndarray = field(repr=False)
     entropy: float | None = None  # in bits a token, where it is known
+    repeats: Repeats | None = None
 
     @property
     def train(self) -> np.ndarray:
@@ -85,6 +108,8 @@ class Dataset:
 
     def digest(self) -> str:
         """Changes whenever the content does."""
+        if self.repeats:
+            return self.repeats.digest
         digest = hashlib.sha256(self.vocabulary.alphabet.encode("utf-8"))
         for tokens in (self.stream, self.validation, self.held_out):
             digest.update(np.ascontiguousarray(tokens).data)

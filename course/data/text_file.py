@@ -1,25 +1,29 @@
 """Any text file as a data set: a token is a character, and an item is a window of L of them."""
 
-import re
-import unicodedata
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from course.data.dataset import Dataset, Vocabulary, windows
+from course.data.dataset import Dataset, Repeats, Vocabulary, windows
+from course.data.repeats import repeated
 from course.errors import InputError
 from course.language import _
+from course.prompts import normalised
+from course.text import decode
 
-# The last three are refused. They are candidates so that none of them is taken for UTF-16.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp950", "gbk", "cp1252"]
 _PARTS = 20  # text8's convention: the last twentieth is held out, and the one before validates
 _FEWEST_WINDOWS = 2  # a standard error needs two
+_PASSAGE = 50  # characters in a row. Shorter ones recur in any language, and are fair to learn
 
 
-def read_text(path: str | Path, L: int) -> Dataset:
-    """Reads a UTF-8 or UTF-16 file, and splits it 90:5:5 in reading order."""
+def read_text(path: str | Path, L: int, encoding: str = "") -> Dataset:
+    """Reads a file that is Unicode or else in `encoding`, and splits it 90:5:5 in reading order.
+
+    The last two splits leave out each passage that the first has too.
+    """
     path = Path(path)
-    text = _decode(path)
+    text = _read(path, encoding)
     if not text.strip():
         raise InputError(_("{path} holds no text.").format(path=path))
     needed = _PARTS * _FEWEST_WINDOWS * L
@@ -36,18 +40,38 @@ def read_text(path: str | Path, L: int) -> Dataset:
     codec, dtype = ("latin-1", "u1") if len(alphabet) <= 256 else ("utf-32-le", "<i4")
     tokens = np.frombuffer(bytearray(numbered, codec, "surrogatepass"), dtype=dtype)
     part = len(tokens) // _PARTS
-    train, validation, held_out = np.split(tokens, [-2 * part, -part])
-    vocabulary = Vocabulary(alphabet, L)
-    return Dataset(path.stem, vocabulary, train, 1, windows(validation, L), windows(held_out, L))
-
-
-def _decode(path: Path) -> str:
-    from charset_normalizer import from_bytes  # here, since the shipped data sets need none
-
-    # The threshold lets through text that reads as gibberish, such as DNA or source code.
-    found = from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS, threshold=10).best()
-    if found is None or not found.encoding.startswith("utf") or "\0" in (text := str(found)):
-        raise InputError(
-            _("{path} is not text in UTF-8 or UTF-16. Save it as UTF-8 text.").format(path=path)
+    train, *others = np.split(tokens, [-2 * part, -part])
+    validation, held_out = (windows(each, L) for each in others)
+    whole = Dataset(path.stem, Vocabulary(alphabet, L), train, 1, validation, held_out)
+    if 2 * part < _PASSAGE or not (seen := repeated(tokens[-2 * part :], train, _PASSAGE)).any():
+        return whole
+    halves = np.split(seen, 2)
+    validation, held_out = (_fresh_windows(*each, L) for each in zip(others, halves, strict=True))
+    if min(len(validation), len(held_out)) < _FEWEST_WINDOWS:
+        sentence = _(
+            "{path} repeats itself: {share:.0%} of its last tenth also occurs earlier, so too "
+            "little is left to measure a held-out bound on. Remove the repeats, or add new text "
+            "at its end."
         )
-    return unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", text))
+        raise InputError(sentence.format(path=path, share=seen.mean()))
+    repeats = Repeats(int(seen.sum()), len(seen), whole.digest())
+    return replace(whole, validation=validation, held_out=held_out, repeats=repeats)
+
+
+def _read(path: Path, encoding: str) -> str:
+    text = decode(path.read_bytes(), encoding)
+    if text is None or "\0" in text:
+        sentence = _(
+            "{path} is not text in {encodings}. Save it as UTF-8, or tell `d3pm train` its "
+            "encoding, as in `--encoding big5`."
+        )
+        encodings = " / ".join(filter(None, ["UTF-8", "UTF-16", encoding]))
+        raise InputError(sentence.format(path=path, encodings=encodings))
+    return normalised(text)
+
+
+def _fresh_windows(tokens: np.ndarray, seen: np.ndarray, L: int) -> np.ndarray:
+    """As many windows as fit between the tokens that were `seen`, (N, L)."""
+    edges = np.flatnonzero(np.diff(seen, prepend=True, append=True))
+    stretches = (windows(tokens[start:end], L) for start, end in edges.reshape(-1, 2))
+    return np.concatenate([windows(tokens[:0], L), *stretches])

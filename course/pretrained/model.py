@@ -1,6 +1,5 @@
 """Loads a masked language model, and gives it the unit's conventions: K tokens, and MASK is K."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -12,10 +11,13 @@ from torch import Tensor
 
 from course.errors import InputError
 from course.language import _
+from course.prompts import between_blanks
 from course.training import fallback
 from course.training.hardware import Hardware, choose_hardware
 
 DEFAULT = "FacebookAI/roberta-base"
+# The recorded runs were made with these weights. Any other model is taken from its main branch.
+_REVISIONS = {DEFAULT: "e2da8e2f811d1448a5b465c236feacd80ffbac7b"}
 _WEIGHTS = "model.safetensors"
 _MOST_TOKENS = 256
 
@@ -43,18 +45,17 @@ class LanguageModel:
         return logits[:, 1:-1, self.ids[:-1]].float()
 
     def encode(self, prompt: str) -> list[int]:
-        """Each `_` is a MASK. It stands for one token, together with any space before it."""
+        """Each `_` is a MASK. It stands for one token, together with one space before it."""
         ours = {theirs: token for token, theirs in enumerate(self.ids[:-1].tolist())}
+        *before_blanks, last = between_blanks(prompt)
         tokens = []
-        for piece in re.split(r"\s*([_＿])", prompt.strip()):
-            if piece in ("_", "＿"):
-                tokens.append(self.K)
-                continue
+        for piece in [*(text.removesuffix(" ") for text in before_blanks), last]:
             ids = self.tokenizer(piece, add_special_tokens=False, split_special_tokens=True)
             if not set(ids["input_ids"]) <= ours.keys():
                 sentence = _("{name} has no tokens for a part of {text}.")
                 raise InputError(sentence.format(name=self.name, text=repr(piece)))
-            tokens += [ours[each] for each in ids["input_ids"]]
+            tokens += [*(ours[each] for each in ids["input_ids"]), self.K]
+        tokens.pop()  # no blank follows the last piece
         if self.K not in tokens:
             raise InputError(_("The prompt has no blank. Write _ for each token to fill in."))
         if len(tokens) > _MOST_TOKENS:
@@ -88,19 +89,20 @@ def load(name: str = DEFAULT, device: str = "auto") -> LanguageModel:
         raise InputError(sentence) from None
     import huggingface_hub as hub
 
-    hardware, why = fallback.usable(choose_hardware(device))
-    if why:
-        print(why)
+    wanted, revision = choose_hardware(device), _REVISIONS.get(name)
     transformers.logging.set_verbosity_error()  # it lists the weights that only classifiers use
     try:
         if not Path(name).is_dir() and not isinstance(
-            hub.try_to_load_from_cache(name, _WEIGHTS), str
+            hub.try_to_load_from_cache(name, _WEIGHTS, revision=revision), str
         ):
-            size = hub.get_hf_file_metadata(hub.hf_hub_url(name, _WEIGHTS)).size or 0
+            url = hub.hf_hub_url(name, _WEIGHTS, revision=revision)
+            size = hub.get_hf_file_metadata(url).size or 0
             sentence = _("Downloading {name}: {size:,.0f} MB. It is kept for next time.")
             print(sentence.format(name=name, size=size / 1e6), flush=True)
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name)
-        network = transformers.AutoModelForMaskedLM.from_pretrained(name, use_safetensors=True)
+        tokenizer = transformers.AutoTokenizer.from_pretrained(name, revision=revision)
+        network = transformers.AutoModelForMaskedLM.from_pretrained(
+            name, revision=revision, use_safetensors=True
+        )
     except Exception as error:  # each library on the way to the hub has errors of its own
         sentence = _(
             "{name} could not be loaded as a masked language model. Check its name and your "
@@ -109,5 +111,15 @@ def load(name: str = DEFAULT, device: str = "auto") -> LanguageModel:
         cause = str(error).strip().partition("\n")[0]
         raise InputError(sentence.format(name=name, cause=cause)) from error
     ordinary = sorted(set(range(len(tokenizer))) - set(tokenizer.all_special_ids))
-    ids = torch.tensor([*ordinary, tokenizer.mask_token_id], device=hardware.device)
-    return LanguageModel(name, hardware, tokenizer, network.to(hardware.device).eval(), ids)
+
+    def placed(hardware: Hardware) -> LanguageModel:
+        ids = torch.tensor([*ordinary, tokenizer.mask_token_id], device=hardware.device)
+        return LanguageModel(name, hardware, tokenizer, network.to(hardware.device).eval(), ids)
+
+    def trial(hardware: Hardware) -> None:
+        placed(hardware)(torch.zeros(1, 2, dtype=torch.long, device=hardware.device)).cpu()
+
+    hardware, why = fallback.usable(wanted, trial, is_learners=False)
+    if why:
+        print(why)
+    return placed(hardware)

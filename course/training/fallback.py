@@ -3,24 +3,33 @@
 import shutil
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from course.data import Dataset
 from course.language import _
 from course.training.chains import MatrixChain, resolved
 from course.training.hardware import CPU, Hardware
-from course.training.model import OwnNetwork
+from course.training.model import Model, OwnNetwork
 from course.training.objective import Objective, Sampler, linear_alpha_bars
+from course.training.presets import Preset
+from course.training.trainer import Trainer
 
 _B, _L, _K, _T = 4, 6, 3, 4  # the sizes of a trial
 
 
 def usable(
-    hardware: Hardware, trial: Callable[[Hardware], object] = lambda _hardware: None
+    hardware: Hardware,
+    trial: Callable[[Hardware], object] = lambda _hardware: None,
+    is_learners: bool = True,
 ) -> tuple[Hardware, str]:
-    """The hardware to use, and a sentence on why, if that is the CPU in place of the one given."""
+    """The hardware to use, and a sentence on why, if that is the CPU in place of the one given.
+
+    `is_learners` says whose code the trial is about: a learner's, or the course's own.
+    """
     if hardware.device.type == "cpu":
         return hardware, ""
     try:
@@ -39,6 +48,11 @@ def usable(
             "Your code runs on the CPU but not on {device}, so the CPU is used. Look for a tensor "
             "that is made without `device=`, or in float64. PyTorch says: {error}"
         )
+        if not is_learners:
+            sentence = _(
+                "PyTorch cannot run this network on {device}, so the CPU is used. "
+                "PyTorch says: {error}"
+            )
         return CPU, sentence.format(device=hardware.device.type.upper(), error=_first_line(error))
     return hardware, ""
 
@@ -54,10 +68,23 @@ def try_objective(objective: Objective, hardware: Hardware) -> None:
         (nats + t).sum().backward()
 
 
-def try_network(network: OwnNetwork, K: int, L: int, hardware: Hardware) -> None:
-    x_t = torch.zeros(_B, L, dtype=torch.long, device=hardware.device)
-    with hardware.autocast():
-        network(K, L).to(hardware.device)(x_t, x_t[:, 0] + 1)
+def try_step(
+    data: Dataset,
+    preset: Preset,
+    objective: Objective,
+    network: OwnNetwork | None,
+    hardware: Hardware,
+) -> None:
+    """Takes one real step with a small batch, optimiser included, and then calls the network."""
+    model = Model(data.vocabulary, preset, objective.chain, hardware, network)
+    Trainer(model, data, replace(preset, batch_size=_B), objective).step(0, hardware.generator(0))
+    try_model(model.eval())
+
+
+@torch.no_grad()
+def try_model(model: Model) -> None:
+    x_t = torch.zeros(_B, model.vocabulary.L, dtype=torch.long, device=model.hardware.device)
+    model(x_t, x_t[:, 0] + 1).cpu()  # which waits for the device, and so for its errors
 
 
 def try_sampler(sampler: Sampler, chain: str | MatrixChain, hardware: Hardware) -> None:

@@ -53,7 +53,9 @@ def train(
     with explaining_memory(hardware), Threads(hardware.device.type == "cpu") as threads:
         settings = Settings.of(data, preset, objective, seed, network)
         checkpoint = checkpoints.claim(folder, settings)
-        if checkpoint is None or not checkpoint.report.finished:
+        if checkpoint and data.repeats:
+            checkpoint = _without_repeats(checkpoint, data, objective, folder, hardware, network)
+        if checkpoint is None or checkpoint.report.step < preset.steps:
             checkpoints.require_writable(folder)
             _seed_leg(seed, -1, hardware)
             model = Model(data.vocabulary, preset, objective.chain, hardware, network)
@@ -73,6 +75,7 @@ def train(
             )
             run = replace(run, report=report)
             checkpoints.write(folder, replace(checkpoint, report=report, trainer=None))
+            checkpoints.write_metrics(folder, report)
     if not (folder / checkpoints.METRICS).exists():
         checkpoints.write_metrics(folder, run.report)
     watch(run.report)
@@ -106,7 +109,6 @@ def _optimise(
         report = _first_report(data, preset, model)
     watch(report)
 
-    validation = evenly_chosen(data.validation, preset.most_items // 2)
     between_checks = math.ceil(preset.steps / preset.checks)
     while report.step < preset.steps:
         next_check = min((report.step // between_checks + 1) * between_checks, preset.steps)
@@ -122,9 +124,8 @@ def _optimise(
         bits = _finite(losses[losses.isfinite()].mean().item() / math.log(2), end)
         report = replace(report, training=[*report.training, (end, bits)])
         if end == next_check:
-            check = evaluate(model, objective, validation, preset.draws // 2, 2 * preset.batch_size)
-            checks = [*report.validation, (end, _finite(check.bound, end))]
-            report = replace(report, validation=checks)
+            bound = _finite(_validate(model, data, objective, preset), end)
+            report = replace(report, validation=[*report.validation, (end, bound)])
             if checkpoint is None:
                 checkpoints.claim(folder, settings)  # another run may have begun there meanwhile
             if checkpoint is None or report.best_step == end:
@@ -136,6 +137,39 @@ def _optimise(
         watch(report)
     assert checkpoint is not None
     return checkpoint
+
+
+def _without_repeats(
+    checkpoint: Checkpoint,
+    data: Dataset,
+    objective: Objective,
+    folder: Path,
+    hardware: Hardware,
+    network: OwnNetwork | None,
+) -> Checkpoint:
+    """Migrates a run of release 1.1 or earlier, which was scored on the repeated passages too.
+
+    Its baselines show that, since they depend on the held-out items alone. It keeps its weights.
+    The best of them are validated afresh, and its held-out bound is left to be measured again.
+    """
+    report, preset = checkpoint.report, checkpoint.settings.preset
+    unigram, bigram = baselines(data, evenly_chosen(data.held_out, preset.most_items))
+    if math.isclose(bigram, report.bigram_bits_per_token):
+        return checkpoint
+    model = _as_run(folder, checkpoint, hardware, network).model
+    report = replace(
+        report,
+        unigram_bits_per_token=unigram,
+        bigram_bits_per_token=bigram,
+        validation=[(report.best_step, _validate(model, data, objective, preset))],
+        bits_per_token=None,
+    )
+    return replace(checkpoint, report=report)
+
+
+def _validate(model: Model, data: Dataset, objective: Objective, preset: Preset) -> float:
+    items = evenly_chosen(data.validation, preset.most_items // 2)
+    return evaluate(model, objective, items, preset.draws // 2, 2 * preset.batch_size).bound
 
 
 def _seed_leg(seed: int, step: int, hardware: Hardware) -> torch.Generator:

@@ -74,11 +74,12 @@ def prepare(
     size: str = "auto",
     steps: int | None = None,
     batch_size: int | None = None,
+    encoding: str = "",
 ) -> tuple[Dataset, Preset]:
     """The data and the preset for a shipped data set's name, or for a text file's path.
 
     `size` is `"cpu"`, `"gpu"` or, for a file, `"text8"`. With D3PM_QUICK=1 in the environment,
-    every preset is cut to a few steps, for testing.
+    every preset is cut to a few steps, for testing. `encoding` is that of a file not in Unicode.
     """
     shipped = source in datasets.NAMES
     if not shipped and not Path(source).is_file():
@@ -106,8 +107,9 @@ def prepare(
             1, "batch_size", preset.batch_size if batch_size is None else batch_size
         ),
     )
-    data = datasets.load(str(source)) if shipped else datasets.read_text(source, preset.window)
-    return data, preset
+    if shipped:
+        return datasets.load(str(source)), preset
+    return datasets.read_text(source, preset.window, encoding), preset
 
 
 def require_temperature(value: float) -> None:

@@ -44,7 +44,9 @@ def _history(Qs: np.ndarray, x_0: np.ndarray, K: int) -> tuple[np.ndarray, list[
     matrices.require_shape(Qs.shape, K)
     Qs, rng, path = matrices.stochastic("Qs", Qs), np.random.default_rng(0), [x_0]
     for Q in Qs:
-        path.append(rng.multinomial(1, Q[path[-1]]).argmax(-1))
+        sums = Q[path[-1]].cumsum(axis=1)
+        points = (1 - rng.random((len(sums), 1))) * sums[:, -1:]  # above 0, and at most the total
+        path.append((sums < points).sum(axis=1))
     return matrices.products(Qs), path
 
 

@@ -18,6 +18,7 @@ from d3pm_solutions import material
 from d3pm_solutions.assignment import DEFAULT, links
 from d3pm_solutions.assignment.masters import Master
 from d3pm_solutions.assignment.parsing import read_master, read_notebook
+from d3pm_solutions.assignment.secrets import Secrets
 from d3pm_solutions.assignment.statements import statements
 
 CONFIG = "nbgrader_config.py"
@@ -80,6 +81,23 @@ class Course:
         names = _fillings(self.folder(self.nbgrader.source_directory, ".", "\0"))
         return [each for name in names if (each := Assignment(self, name)).master_paths]
 
+    @property
+    def given_away(self) -> list[str]:
+        """The files that the instructor means students to have, though they hold an answer."""
+        names = self.config.StudentEdition.get("give_away", [])
+        return [names] if isinstance(names, str) else list(names)
+
+    @cached_property
+    def secrets(self) -> Secrets:
+        from d3pm_solutions.assignment.course_secrets import secrets_of_course  # which imports this
+
+        return secrets_of_course(self)
+
+    def secret_in(self, name: str, data: bytes) -> str:
+        """Names a solution that keeps this file from students. Empty if they may have it."""
+        shipped = (path.read_bytes() for path in material.ROOT.glob("source/*/README.md"))
+        return "" if name in self.given_away or data in shipped else self.secrets.in_file(data)
+
     def assignment(self, name: str = DEFAULT) -> "Assignment":
         known = {each.name: each for each in self.assignments}
         if name not in known:
@@ -138,8 +156,18 @@ class Assignment:
     @cached_property
     def files(self) -> dict[str, bytes]:
         """What goes out beside the notebooks, by its path from their folder."""
+        return {name: data for name, data in self._beside.items() if name not in self.kept_back}
+
+    @cached_property
+    def kept_back(self) -> dict[str, str]:
+        """The files there that do not, such as a master's backup, each with the secret it holds."""
+        held = {name: self.course.secret_in(name, data) for name, data in self._beside.items()}
+        return {name: secret for name, secret in held.items() if secret}
+
+    @cached_property
+    def _beside(self) -> dict[str, bytes]:
         paths = (path.relative_to(self.source) for path in sorted(self.source.rglob("*")))
-        return {name: data for each in self.lenders for name, data in each.files.items()} | {
+        return {name: data for each in self.lenders for name, data in each._beside.items()} | {
             path.as_posix(): (self.source / path).read_bytes()
             for path in paths
             if (self.source / path).is_file()

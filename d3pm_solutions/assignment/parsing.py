@@ -19,6 +19,7 @@ from course.errors import InputError
 from d3pm_solutions.assignment.masters import Master, MasterCell, Role
 
 PLOTS_TAG = "show-plots"
+_CLEARING = (ClearSolutions, ClearHiddenTests, ClearMarkScheme)
 _QUIET = logging.Logger("d3pm", logging.CRITICAL)  # a step's error is raised, so it needs no log
 
 
@@ -61,25 +62,34 @@ def inlined(cell: NotebookNode, text: str) -> str:
     return text
 
 
-def read_master(path: Path, config: Config) -> Master:
-    nb = read_notebook(path)
-    released = preprocessed(nb, path, (ClearSolutions, ClearHiddenTests, ClearMarkScheme), config)
-    solutions, scheme = _configured(ClearSolutions, config), _configured(ClearMarkScheme, config)
-    delimiters = (
+def delimiters(config: Config) -> tuple[str, ...]:
+    """The lines that begin and end a solution, then a mark scheme, and then a hidden test."""
+    solutions, tests, scheme = (_configured(step, config) for step in _CLEARING)
+    return (
         solutions.begin_solution_delimeter,
         solutions.end_solution_delimeter,
         scheme.begin_mark_scheme_delimeter,
         scheme.end_mark_scheme_delimeter,
+        tests.begin_test_delimeter,
+        tests.end_test_delimeter,
     )
-    pairs = zip(nb.cells, released.cells, strict=True)
-    cells = tuple(_cell(cell, inlined(cell, seen.source)) for cell, seen in pairs)
+
+
+def master_cells(nb: NotebookNode, path: Path, config: Config) -> tuple[MasterCell, ...]:
+    pairs = zip(nb.cells, preprocessed(nb, path, _CLEARING, config).cells, strict=True)
+    return tuple(_cell(cell, inlined(cell, seen.source)) for cell, seen in pairs)
+
+
+def read_master(path: Path, config: Config) -> Master:
+    nb = read_notebook(path)
+    cells = master_cells(nb, path, config)
     ids = [cell.grade_id for cell in cells if cell.nbgrader]
     if repeated := sorted({each for each in ids if not each or ids.count(each) > 1}):
         raise InputError(f"{path}: the grade id {repeated[0]!r} is empty or is used twice")
     for cell in (cell for cell in cells if cell.role in ("test", "locked")):
         _require_python(path, cell)
     kernelspec = json.loads(json.dumps(nb.metadata.get("kernelspec", {})))
-    return Master(path.stem, cells, kernelspec, delimiters)
+    return Master(path.stem, cells, kernelspec, delimiters(config)[:4])
 
 
 def _require_python(path: Path, cell: MasterCell) -> None:

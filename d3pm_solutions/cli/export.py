@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from d3pm_solutions.assignment import DEFAULT
-from d3pm_solutions.cli.options import AssignmentName, CourseFolder, Unconfined
+from d3pm_solutions.cli.options import AssignmentName, CourseFolder, Encoding, Unconfined
 
 
 def export(
@@ -19,13 +19,12 @@ def export(
     assignment: AssignmentName = DEFAULT,
     course: CourseFolder = Path(),
     unconfined: Unconfined = False,
+    encoding: Encoding = "",
 ) -> None:
     """Fill in your own Canvas or Moodle sheet with the final marks, and zip the feedback."""
     from d3pm_solutions.assignment.course_directory import Course
     from d3pm_solutions.grading import classroom, exporting
 
-    chosen, options = (
-        Course.at(course).assignment(assignment),
-        classroom.Options(unconfined=unconfined),
-    )
+    chosen = Course.at(course).assignment(assignment)
+    options = classroom.Options(unconfined=unconfined, encoding=encoding)
     typer.echo(exporting.export(chosen, sheet, out, column, scale, options))

@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from d3pm_solutions.assignment import DEFAULT
-from d3pm_solutions.cli.options import AssignmentName, CourseFolder, Due, Unconfined
+from d3pm_solutions.cli.options import AssignmentName, CourseFolder, Due, Encoding, Unconfined
 
 
 def grade(
@@ -34,6 +34,7 @@ def grade(
         bool, Option("--new-gradebook", help="Go on without a lost gradebook's manual marks.")
     ] = False,
     unconfined: Unconfined = False,
+    encoding: Encoding = "",
 ) -> None:
     """Grade a class: gradebook, grades.csv, feedback pages and a class report.
 
@@ -43,7 +44,17 @@ def grade(
     from d3pm_solutions.grading.classroom import Options, grade_class
 
     options = Options(
-        jobs, roster, due, late_penalty, seconds, memory, force, student, new_gradebook, unconfined
+        jobs,
+        roster,
+        due,
+        late_penalty,
+        seconds,
+        memory,
+        force,
+        student,
+        new_gradebook,
+        unconfined,
+        encoding,
     )
     summary, faults = grade_class(submissions, Course.at(course).assignment(assignment), options)
     print(summary)

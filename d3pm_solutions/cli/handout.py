@@ -24,11 +24,12 @@ def handout(
     from d3pm_solutions.assignment.course_directory import unit
     from d3pm_solutions.cli.finding import course_of
     from d3pm_solutions.publishing.editions import warnings
+    from d3pm_solutions.publishing.giveaways import given_away
     from d3pm_solutions.publishing.handout import write_handout
 
     found = course_of(course).assignment(assignment)
     write_handout(found, file, lang or found.course.language, colab)
-    for line in warnings(found):
+    for line in (*warnings(found), *given_away(found.course, found.masters)):
         typer.echo(line, err=True)
     origin = "the unit as it was installed" if found.course is unit() else f"source/{found.name}"
     typer.echo(f"Wrote {file}, from {origin}.")

@@ -5,6 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from course.text import codec
+
 OWN_FOLDER = Path("my-d3pm")  # where `d3pm learn` puts the notebooks
 
 AssignmentName = Annotated[str, Option("--assignment", metavar="NAME", help="The assignment.")]
@@ -16,6 +18,15 @@ CourseOrUnit = Annotated[
     Option("--course", metavar="DIR", help="Use this course's masters, not the unit's own."),
 ]
 Due = Annotated[str | None, Option("--due", help="With its zone: '2027-03-01 23:59 +08:00'.")]
+Encoding = Annotated[
+    str,
+    Option(
+        "--encoding",
+        metavar="NAME",
+        callback=lambda name: name and codec(name),
+        help="Of any text or file name that is not Unicode, such as big5 or gbk.",
+    ),
+]
 Unconfined = Annotated[
     bool,
     Option("--unconfined", help="Run students' code as you, with no sandbox, for this command."),

@@ -15,7 +15,9 @@ def sample(
     steps: Annotated[int | None, typer.Option(help="From 1 to T, which is the default.")] = None,
     count: Annotated[int, typer.Option(help="How many samples.")] = 8,
     temperature: Annotated[float, typer.Option(help="Under 1 favours likely tokens.")] = 1.0,
-    prompt: Annotated[str | None, typer.Option(help="Text to complete; _ is a blank.")] = None,
+    prompt: Annotated[
+        str | None, typer.Option(help=r"Text to complete. _ is a blank, and \_ an underscore.")
+    ] = None,
     device: Annotated[str, typer.Option(help="auto, cpu, mps, cuda or cuda:N.")] = "auto",
     seed: int = 0,
 ) -> None:
@@ -24,7 +26,11 @@ def sample(
     from course.training import fallback
     from d3pm_solutions import reference_run
 
-    hardware, why = fallback.usable(training.choose_hardware(device))
+    hardware, why = fallback.usable(
+        training.choose_hardware(device),
+        lambda hardware: fallback.try_model(training.load_run(folder, hardware).model),
+        is_learners=False,
+    )
     if why:
         typer.echo(why, err=True)
     run = training.load_run(folder, hardware)

@@ -16,7 +16,9 @@ def site(
     assignment: Annotated[
         list[str] | None,
         typer.Option(
-            metavar="NAME", help="What to publish. Repeat it for more.", show_default="d3pm, beyond"
+            metavar="NAME",
+            help="What to publish. Repeat it for more.",
+            show_default="d3pm; outside a course directory, beyond too",
         ),
     ] = None,
     course: CourseOrUnit = None,

@@ -1,13 +1,17 @@
 """`d3pm train`: the last notebook's run, from a terminal."""
 
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from d3pm_solutions.cli.options import Encoding
+
 if TYPE_CHECKING:
-    from course.training import Report
+    from course.data import Dataset
+    from course.training import Objective, Preset, Report
 
 
 def train(
@@ -19,6 +23,7 @@ def train(
     steps: Annotated[int | None, typer.Option(help="In place of the preset's.")] = None,
     batch_size: Annotated[int | None, typer.Option(help="In place of the preset's.")] = None,
     seed: int = 0,
+    encoding: Encoding = "",
 ) -> None:
     """Train a model on digits, couplets or a text file."""
     from tqdm import tqdm
@@ -27,13 +32,21 @@ def train(
     from course.training import fallback
     from d3pm_solutions import reference_run
 
-    hardware, why = fallback.usable(training.choose_hardware(device))
+    def set_up(hardware: training.Hardware) -> "tuple[Dataset, Preset, Objective]":
+        dataset, chosen = training.prepare(data, hardware, preset, steps, batch_size, encoding)
+        process = reference_run.chain_for(chain, dataset, chosen.T)
+        return dataset, chosen, reference_run.objective(process, dataset.vocabulary.K, chosen.T)
+
+    wanted = training.choose_hardware(device)
+    parts = set_up(wanted)
+    hardware, why = fallback.usable(
+        wanted, partial(fallback.try_step, *parts, None), is_learners=False
+    )
     if advice := why or (device == "auto" and fallback.unused_card()):
         typer.echo(advice, err=True)
-    dataset, chosen = training.prepare(data, hardware, preset, steps, batch_size)
-    objective = reference_run.objective(
-        reference_run.chain_for(chain, dataset, chosen.T), dataset.vocabulary.K, chosen.T
-    )
+    dataset, chosen, objective = set_up(hardware) if why else parts
+    if dataset.repeats:
+        print(dataset.repeats.sentence())
     bar = None
 
     def watch(report: "Report") -> None:

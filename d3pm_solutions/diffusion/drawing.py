@@ -5,6 +5,8 @@ from collections.abc import Callable
 import torch
 from torch import Generator, Tensor
 
+from course.draws import possible
+
 LOGITS_A_PIECE = 2**18  # so that a piece stays in the cache
 
 
@@ -51,4 +53,8 @@ def weighted(probs: Tensor, generator: Generator | None) -> Tensor:
     total = cumulative[..., -1:]
     # The point lies in (0, total], so it can select neither a token of probability 0 nor token K.
     point = (1 - uniforms(total, generator)) * total
-    return torch.searchsorted(cumulative, point).squeeze(-1)
+    drawn = torch.searchsorted(cumulative, point).squeeze(-1)
+    if probs.is_cpu:
+        return drawn
+    # A GPU adds in parallel, so rounding can make its running sum rise across a probability of 0.
+    return possible(drawn.clamp(max=probs.shape[-1] - 1), probs)

@@ -49,6 +49,7 @@ class Options:
     student: str | None = None  # whose the whole download is
     new_gradebook: bool = False
     unconfined: bool = False
+    encoding: str = ""
 
 
 def grade_class(source: Path | None, assignment: Assignment, options: Options) -> tuple[str, int]:
@@ -108,7 +109,7 @@ def write_reports(assignment: Assignment, faults: dict[str, str] | None = None) 
         body = bodies[each.student] = feedback.body(each, assignment)
         write(assignment.feedback(each.student), feedback.page(each, body).encode())
     summary = overview.summary(assignment, found)
-    write(assignment.report("grades", ".csv"), table.as_csv(list(map(table.row, found))))
+    write(assignment.report("grades", ".csv"), table.as_file(list(map(table.row, found))))
     report = overview.page(assignment, found, bodies)
     write(assignment.report("class-report", ".html"), report.encode())
     term.keep_totals(assignment, found)
@@ -123,9 +124,13 @@ def _take_in(
     roster = before = settings.read_roster(assignment)
     if options.roster:
         others = [each.name for each in assignment.others]
-        roster = read_roster(options.roster, assignment.name, others, before)
+        roster = read_roster(options.roster, assignment.name, others, before, options.encoding)
         lateness.before_a_new_roster(assignment, before)
-    old = collecting.collect(source, assignment, before, roster, options.student) if source else []
+    old = []
+    if source:
+        old = collecting.collect(
+            source, assignment, before, roster, options.student, options.encoding
+        )
     # The worksheet that comes with an old download is as old.
     whose = owners(before, arrivals.names(assignment), assignment.name)
     statuses = {row.id: row.status for student in old for row in whose[student].rows if row.status}
@@ -138,7 +143,8 @@ def _settings(assignment: Assignment, options: Options) -> Settings:
         options.seconds or kept.limits.seconds,
         options.memory_mb or kept.limits.memory_mb,
     )
-    return replace(kept, limits=replace(kept.limits, seconds=seconds, memory_mb=memory))
+    limits = replace(kept.limits, seconds=seconds, memory_mb=memory)
+    return replace(kept, limits=limits, encoding=options.encoding or kept.encoding)
 
 
 def _grade(
@@ -155,7 +161,9 @@ def _grade(
         return faults
     work = ((student, assignment.submitted(student)) for student in waiting)
     jobs = min(jobs or default_jobs(kept.limits), len(waiting))
-    results = workers.in_parallel(work, jobs, assignment.masters, kept.limits, kept.seed, isolation)
+    results = workers.in_parallel(
+        work, jobs, assignment.masters, kept.limits, kept.seed, kept.encoding, isolation
+    )
     with closing(results):
         for graded in tqdm(results, "Grading", len(waiting), unit="student"):
             if graded.fault:

@@ -35,12 +35,12 @@ def export(
     if path.resolve() == marks_file.resolve():
         raise InputError(f"{path} would be overwritten. Give another folder as --out")
     try:
-        sheet = read_sheet(data)
+        sheet = read_sheet(data, options.encoding)
         target = lms.marks_column(sheet, assignment, column)
         rows = people(sheet, target.at)
     except InputError as error:
         raise InputError(f"the sheet {path} cannot be used: {error}") from error
-    summary, faults = classroom.grade_class(None, assignment, options)
+    summary, faults = classroom.grade_class(None, assignment, replace(options, encoding=""))
     if faults:
         raise InputError(f"nothing was exported.\n{summary}")
     placed, unplaced = _placed(assignment, rows)

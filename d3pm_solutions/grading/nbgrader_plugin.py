@@ -81,7 +81,7 @@ class Autograder(NotebookExporter):
             waiting = ledger.waiting(assignment, students, kept, force, not self.unconfined)
             self.log.info("Skipping %d unchanged submissions", len(students) - len(waiting))
             with closing(isolation.launcher(kept.limits)) as processes:
-                conditions = Conditions(processes, kept.limits, kept.seed)
+                conditions = Conditions(processes, kept.limits, kept.seed, kept.encoding)
                 for student, digests in waiting.items():
                     folder = assignment.submitted(student)
                     graded = workers.grade(student, folder, assignment.masters, conditions)

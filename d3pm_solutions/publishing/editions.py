@@ -10,7 +10,7 @@ from d3pm_solutions.assignment.course_directory import Assignment
 from d3pm_solutions.assignment.masters import Master
 from d3pm_solutions.assignment.parsing import preprocessed, read_notebook
 from d3pm_solutions.assignment.translations import PAGE, translations
-from d3pm_solutions.publishing import edits
+from d3pm_solutions.publishing import edits, kept_back
 from d3pm_solutions.publishing.rendering import render
 from d3pm_solutions.publishing.student_edition import for_students
 
@@ -42,12 +42,14 @@ def notebook(
     # A release leaves the gradebook alone.
     steps = [step for step in GenerateAssignment.preprocessors.default() if step is not SaveCells]
     nb = preprocessed(read_notebook(path), path, steps, assignment.course.config)
-    return for_students(nb, assignment, master, language, texts, embed_kit)
+    nb = for_students(nb, assignment, master, language, texts, embed_kit)
+    kept_back.require_no_answer(assignment, path.name, nb)
+    return nb
 
 
 def warnings(assignment: Assignment) -> list[str]:
-    """One line for each cell that still uses what the instructor has deleted."""
-    return [
+    """One line for each file that is kept back, and each cell that uses what was deleted."""
+    return kept_back.lines(assignment) + [
         f"{master.name}: the cell {cell} {why}"
         + (", so it is left out" if edits.is_dropped(master, cell) else "")
         for master in assignment.masters

@@ -8,6 +8,7 @@ from pathlib import Path
 from nbformat import NotebookNode
 
 import course
+from d3pm_solutions.material import KIT_SUFFIXES
 from d3pm_solutions.zips import zipped
 
 _KIT = Path(course.__file__).parent
@@ -21,7 +22,7 @@ def kit_files() -> dict[str, bytes]:
     return {
         path.as_posix(): (_KIT.parent / path).read_bytes()
         for path in paths
-        if not any(part.startswith(".") or part == "__pycache__" for part in path.parts)
+        if path.suffix in KIT_SUFFIXES and not any(part.startswith(".") for part in path.parts)
     }
 
 

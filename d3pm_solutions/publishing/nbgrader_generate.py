@@ -10,6 +10,7 @@ from course.files import write
 from d3pm_solutions.assignment.course_directory import Assignment
 from d3pm_solutions.assignment.hooks import after_each_folder
 from d3pm_solutions.grading.records import gradebook
+from d3pm_solutions.publishing import kept_back
 from d3pm_solutions.publishing.editions import edition, warnings
 from d3pm_solutions.publishing.release import protect_work
 
@@ -23,7 +24,16 @@ class Generator(NotebookExporter):
         assignment = Assignment.converted_by(converter)
         course = assignment.course
         folder = assignment.edition(course.language)
+
+        def remove_leaks(_student: str) -> None:
+            """nbgrader has copied every file beside the masters, hidden ones too."""
+            for path, secret in kept_back.leaks_in(assignment, folder).items():
+                self.log.warning("Removed %s, which holds %s", path, secret)
+                path.unlink()
+
         try:
+            if assignment.master_paths:
+                after_each_folder(converter, remove_leaks)
             if not assignment.master_paths or assignment.needs_stock_nbgrader:
                 return
             files = edition(assignment, course.language)

@@ -15,7 +15,7 @@ from course.language import ENGLISH
 from d3pm_solutions.assignment.course_directory import Assignment, Course
 from d3pm_solutions.assignment.parsing import read_notebook
 from d3pm_solutions.assignment.translations import translations
-from d3pm_solutions.publishing import catalogue, stored_numbers
+from d3pm_solutions.publishing import catalogue, kept_back, stored_numbers
 from d3pm_solutions.publishing.editions import edition, warnings
 
 
@@ -23,7 +23,7 @@ from d3pm_solutions.publishing.editions import edition, warnings
 class Report:
     drifted: list[Path] = field(default_factory=list)  # written or removed, unless only checking
     untranslated: list[str] = field(default_factory=list)  # one line a cell or message
-    warnings: list[str] = field(default_factory=list)  # cells that use what was deleted
+    warnings: list[str] = field(default_factory=list)  # about kept-back files and deleted cells
     held_back: list[Path] = field(default_factory=list)  # the editions that were left as they are
 
 
@@ -57,7 +57,22 @@ def release_editions(
                 report.held_back.append(folder)
             else:
                 report.drifted += _sync(folder, edition(assignment, language), check)
+            report.drifted += _remove_leaks(assignment, folder, check, report.drifted)
     return report
+
+
+def _remove_leaks(
+    assignment: Assignment, folder: Path, check: bool, drifted: list[Path]
+) -> list[Path]:
+    """A file with a secret goes if it is a copy of one in source/. Any other is refused."""
+    leaks = {p: s for p, s in kept_back.leaks_in(assignment, folder).items() if p not in drifted}
+    for path, secret in () if check else leaks.items():
+        homes = (each.source for each in (assignment, *assignment.lenders))
+        if not any((home / path.relative_to(folder)).exists() for home in homes):
+            raise InputError(f"{path} holds {secret}; move it out of release/, and try again")
+        protect_work(path)
+        path.unlink()
+    return list(leaks)
 
 
 def published(course: Course) -> list[Assignment]:

@@ -7,7 +7,7 @@ from urllib.parse import quote, unquote
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 from nbgrader.preprocessors import NbGraderPreprocessor
-from traitlets import Unicode
+from traitlets import List, Unicode
 
 from course import generated_files, quizzes
 from course.errors import InputError
@@ -31,6 +31,9 @@ class StudentEdition(NbGraderPreprocessor):
 
     language = Unicode(ENGLISH, help="The language that the exchange hands out.").tag(config=True)
     repository_url = Unicode("", help="The course's public GitHub repository.").tag(config=True)
+    give_away = List(Unicode(), help="Files that go out though they hold an answer.").tag(
+        config=True
+    )
 
     def preprocess(self, nb: NotebookNode, resources: dict[str, Any]) -> tuple[NotebookNode, Any]:
         course = Assignment.converted_by(self.parent.parent).course  # the exporter's parent

@@ -16,7 +16,6 @@ COLAB_HAS = {
     "transformers",
     "huggingface_hub",
     "google",
-    "charset_normalizer",
 }
 
 

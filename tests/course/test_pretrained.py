@@ -41,6 +41,26 @@ def test_a_sampler_fills_the_blanks_and_keeps_the_prompt_as_text(model):
 
 
 @pytest.mark.download
+def test_a_prompt_loses_nothing_but_the_space_that_a_blank_stands_for(model):
+    pieces = model.pieces(model.encode("  cafe\u0301 my\\_name:\n_ and  _\n"))
+    assert (
+        "".join(piece or "■" * (piece is None) for piece in pieces) == "  café my_name:\n■ and ■\n"
+    )
+
+
+@pytest.mark.download
+def test_the_default_model_is_pinned(monkeypatch):
+    import transformers
+
+    def stop(_name, revision):
+        raise OSError(f"asked for {revision}")
+
+    monkeypatch.setattr(transformers.AutoTokenizer, "from_pretrained", stop)
+    with pytest.raises(InputError, match=r"asked for [0-9a-f]{40}$"):
+        pretrained.load()
+
+
+@pytest.mark.download
 @pytest.mark.parametrize(
     ("prompt", "cause"), [("Nothing to do.", "no blank"), ("_" * 300, "limit")]
 )
@@ -54,10 +74,10 @@ def test_the_size_is_said_before_the_download_starts(monkeypatch, capsys):
     import huggingface_hub
     import transformers
 
-    def stop(*_arguments):
+    def stop(*_arguments, **_options):
         raise OSError(f"after this was said: {capsys.readouterr().out}")
 
-    monkeypatch.setattr(huggingface_hub, "try_to_load_from_cache", lambda *_: None)
+    monkeypatch.setattr(huggingface_hub, "try_to_load_from_cache", lambda *_, **__: None)
     monkeypatch.setattr(transformers.AutoTokenizer, "from_pretrained", stop)
     with pytest.raises(InputError, match=r"Downloading FacebookAI/roberta-base: 499 MB"):
         pretrained.load()

@@ -46,7 +46,10 @@ def answer(habit):
     name, old, new, _runs = HABITS[habit]
     source = next(cell.source for cell in master("07_training").cells if cell.id == name)
     assert old in source
-    source = "import torch\nimport torch.nn.functional as F\n" + source.replace(old, new)
+    source = (
+        "import torch\nimport torch.nn.functional as F\nfrom course.draws import pick\n"
+        + source.replace(old, new)
+    )
     linecache.cache[habit] = (len(source), None, source.splitlines(keepends=True), habit)
     namespace = {}
     exec(compile(source, habit, "exec"), namespace)

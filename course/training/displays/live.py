@@ -6,6 +6,7 @@ They are plain outputs and not widgets, so they are still there when the noteboo
 import io
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -62,17 +63,17 @@ def train(
     wanted = training.choose_hardware(device)
     data, preset = training.prepare(source, wanted, size, steps, batch_size)
 
-    def trial(hardware: training.Hardware) -> None:
-        fallback.try_objective(objective, hardware)
-        if network is not None:
-            fallback.try_network(network, data.vocabulary.K, data.vocabulary.L, hardware)
-
     settings = Settings.of(data, preset, objective, seed, network)
-    chosen, why = fallback.usable(wanted, trial)
+    chosen, why = fallback.usable(wanted, partial(fallback.try_objective, objective))
+    if not why:
+        trial = partial(fallback.try_step, data, preset, objective, network)
+        chosen, why = fallback.usable(wanted, trial, is_learners=network is not None)
     if why:
         _say(why)
         data, preset = training.prepare(source, chosen, size, steps, batch_size)
         settings = Settings.of(data, preset, objective, seed, network)
+    if data.repeats:
+        _say(data.repeats.sentence())
     folder = Path(runs) / f"{data.name}-{settings.chain}-{settings.digest()}"
     view = _View(folder)
     try:

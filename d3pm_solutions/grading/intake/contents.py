@@ -33,7 +33,8 @@ class Contents:
         return PurePosixPath(*folders, path.name)
 
 
-def contents_of(handed_in: list[File]) -> Contents:
+def contents_of(handed_in: list[File], encoding: str = "") -> Contents:
+    """`encoding` is that of any notebook, or name in a zip, that is not in Unicode."""
     contents = Contents()
     bytes_left, files_left = MAX_UNPACKED_BYTES, MAX_UNPACKED_FILES
 
@@ -44,11 +45,11 @@ def contents_of(handed_in: list[File]) -> Contents:
             contents.files[PurePosixPath(path)] = data
         is_zip = data.startswith(b"PK\x03\x04") and suffix not in _ZIPS_THAT_ARE_DOCUMENTS
         if notebook_file.looks_like_notebook(data) or (suffix == ".ipynb" and not is_zip):
-            contents.notebooks.append(notebook_file.read(path, data))
+            contents.notebooks.append(notebook_file.read(path, data, encoding))
         elif is_zip or suffix == ".zip":
             if depth == MAX_ZIP_DEPTH:
                 raise InputError(f"zips are nested past the limit of {MAX_ZIP_DEPTH}")
-            inner = files.in_zip(data, bytes_left)
+            inner = files.in_zip(data, bytes_left, encoding)
             if len(inner) > files_left:
                 raise InputError(
                     f"it takes the student past the limit of {MAX_UNPACKED_FILES:,} files"

@@ -9,12 +9,14 @@ import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
+from urllib.parse import quote
 
 from course.errors import InputError
-from d3pm_solutions.grading.intake.text import FILE_NAMES, encoding_of
+from course.text import codec
 
 MB = 1024 * 1024
 MAX_FILES = 50_000
@@ -27,6 +29,8 @@ _LITTER = {"__macosx", "__pycache__", "site-packages", "node_modules", "thumbs.d
 _LITTER |= {".ipynb_checkpoints", ".virtual_documents", ".ds_store", ".git", ".venv", ".trash"}
 _UTF8_NAME, _UNICODE_PATH_FIELD = 0x800, 0x7075
 _UNDECODED = re.compile("[\udc80-\udcff]")
+ESCAPED = re.compile("\ufffd[89A-F][0-9A-F]")  # in a name whose encoding is not known
+ENCODING_CURE = "give its encoding, as in --encoding big5 (or gbk, cp1252)"
 _DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, NotImplementedError)
 
 
@@ -44,13 +48,14 @@ def is_litter(name: str) -> bool:
     return name.lower() in _LITTER or name.startswith(("._", ".~"))
 
 
-def in_folder(folder: Path) -> list[File]:
+def in_folder(folder: Path, encoding: str = "") -> list[File]:
     """Every file below `folder`. Links are listed, and refuse to be read."""
     found: list[File] = []
 
     def visit(directory: Path, inside: PurePosixPath) -> None:
         entries = sorted(os.scandir(directory), key=lambda entry: entry.name)
-        for entry, name in zip(entries, _decoded([entry.name for entry in entries]), strict=True):
+        names = _decoded([entry.name for entry in entries], encoding)
+        for entry, name in zip(entries, names, strict=True):
             path = inside / name
             if is_litter(entry.name):
                 continue
@@ -80,7 +85,7 @@ def read_from_disk(path: Path) -> bytes:
         raise InputError(error.strerror) from error
 
 
-def in_zip(source: Path | bytes, max_bytes: int = MAX_ZIP_BYTES) -> list[File]:
+def in_zip(source: Path | bytes, max_bytes: int = MAX_ZIP_BYTES, encoding: str = "") -> list[File]:
     """Every file in a zip. The limits are checked on its directory, before anything is unpacked."""
     try:
         archive = zipfile.ZipFile(source if isinstance(source, Path) else io.BytesIO(source))
@@ -90,7 +95,8 @@ def in_zip(source: Path | bytes, max_bytes: int = MAX_ZIP_BYTES) -> list[File]:
     if len(members) > MAX_FILES:
         raise InputError(f"it holds {len(members):,} files, and the limit is {MAX_FILES:,}")
     found = []
-    for member, name in zip(members, _decoded(list(map(_name_of, members))), strict=True):
+    names = _decoded(list(map(_name_of, members)), encoding)
+    for member, name in zip(members, names, strict=True):
         name = name.replace("\\", "/")
         path = PurePosixPath(name)
         if path.is_absolute() or ".." in path.parts or re.match(r"[A-Za-z]:/", name):
@@ -140,9 +146,16 @@ def _name_of(member: zipfile.ZipInfo) -> str:
     return member.orig_filename.encode("cp437").decode("ascii", "surrogateescape")
 
 
-def _decoded(names: list[str]) -> list[str]:
-    """macOS writes UTF-8 without saying so, and Windows writes its own code page."""
+def _decoded(names: list[str], encoding: str) -> list[str]:
+    """macOS writes UTF-8 without saying so, and Windows writes its own code page.
+
+    The names are decoded together, since a short one can be valid UTF-8 by chance. If they are in
+    neither UTF-8 nor `encoding`, each odd byte becomes U+FFFD and two digits, so no file is lost.
+    """
     raw = {n: n.encode("utf-8", "surrogateescape") for n in names if _UNDECODED.search(n)}
-    encoding = encoding_of(b" ".join(raw.values()), FILE_NAMES) if raw else ""
-    texts = (raw[name].decode(encoding, "replace") if name in raw else name for name in names)
-    return [unicodedata.normalize("NFC", text) for text in texts]
+    texts = {name: quote(data, safe="/ ()").replace("%", "\ufffd") for name, data in raw.items()}
+    for form in filter(None, ["utf-8", encoding and codec(encoding)]):
+        with suppress(UnicodeError):
+            texts = {name: data.decode(form) for name, data in raw.items()}
+            break
+    return [unicodedata.normalize("NFC", texts.get(name, name)) for name in names]

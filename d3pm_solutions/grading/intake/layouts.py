@@ -61,7 +61,9 @@ class Clues:
         return bool(is_named_so) and squeezed(folder) not in self.people
 
 
-def read_download(source: Path, clues: Clues, student: str | None = None) -> Download:
+def read_download(
+    source: Path, clues: Clues, student: str | None = None, encoding: str = ""
+) -> Download:
     """With `student`, all of it is that student's, and it may be a single notebook."""
     if not source.exists():
         raise InputError(f"{source} does not exist")
@@ -71,7 +73,8 @@ def read_download(source: Path, clues: Clues, student: str | None = None) -> Dow
                 PurePosixPath(source.name), 0, lambda: files.read_from_disk(source.resolve())
             )
             return Download([Submission(student, files=[own])], [])
-        listed = files.in_folder(source) if source.is_dir() else files.in_zip(source)
+        listing = files.in_folder if source.is_dir() else files.in_zip
+        listed = listing(source, encoding=encoding)
         if student:
             return Download([Submission(student, files=listed)], [])
         return _of_a_class(listed, source, clues)
@@ -103,6 +106,11 @@ def _of_a_class(listed: list[File], source: Path, clues: Clues) -> Download:
             elif _is_collected(listed, file):
                 strays.append(str(file.path))
                 continue
+        if files.ESCAPED.search(owner.student + owner.name):
+            raise InputError(
+                f"the name {file.path.parts[0]!r} is not in Unicode. Zip the files again with "
+                f"UTF-8 names, or {files.ENCODING_CURE}"
+            )
         submission = students.setdefault(owner.student, owner)
         if owner.lms and owner.name != submission.name:
             raise InputError(f"{submission.name} and {owner.name} have one id, {owner.student}")

@@ -6,11 +6,14 @@ grading needs only each cell's type, text and identity.
 
 import json
 import re
+from codecs import BOM_UTF8
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 from course.errors import InputError
-from d3pm_solutions.grading.intake.text import decode
+from course.text import decode
+from d3pm_solutions.grading.intake.files import ENCODING_CURE
 
 MAX_CELLS = 2000
 MAX_TEXT = 20_000_000
@@ -50,6 +53,7 @@ class Notebook:
     language: str = ""
     # The exercises whose visible check a saved output shows passing, and the versions that ran it.
     passed: dict[str, str] = field(default_factory=dict)
+    is_ascii_only: bool = False  # its encoding is not known, so U+FFFD stands for all else
 
 
 def looks_like_notebook(data: bytes) -> bool:
@@ -59,15 +63,13 @@ def looks_like_notebook(data: bytes) -> bool:
     return bool(opening) and (b'"cell_type"' in head or b'"nbformat"' in data.replace(b"\0", b""))
 
 
-def read(path: str, data: bytes) -> Notebook:
+def read(path: str, data: bytes, encoding: str = "") -> Notebook:
     """Raises InputError, with the cause, if `data` is no notebook."""
     if not data.strip():
         raise InputError("the file is empty")
+    text = decode(data, encoding)
     try:
-        try:
-            content = json.loads(data, strict=False)
-        except UnicodeDecodeError:
-            content = json.loads(decode(data), strict=False)
+        content = _ascii_part(data) if text is None else json.loads(text, strict=False)
     except (ValueError, RecursionError) as error:
         raise InputError(
             f"it is not valid JSON, so it is damaged or no notebook ({error})"
@@ -85,7 +87,25 @@ def read(path: str, data: bytes) -> Notebook:
     ours = _part(content, "metadata", "d3pm")
     spoken = (found[1] for c in kept if c.is_setup and (found := _LANGUAGE.search(c.source)))
     language = _text(_part(ours, "language")) or next(spoken, "")
-    return Notebook(path, kept, _text(_part(ours, "notebook")), language, _passed(content))
+    claim = _text(_part(ours, "notebook"))
+    return Notebook(path, kept, claim, language, _passed(content), is_ascii_only=text is None)
+
+
+def _ascii_part(data: bytes) -> Any:
+    """A notebook in an unknown encoding. Its code is in ASCII, which every one of them shares.
+
+    In Big5 and GBK a character's second byte can be that of a backslash. Taking it wrongly for an
+    escape, or an escape for it, breaks the JSON or joins two lines of code.
+    """
+    text, by_line_breaks = data.removeprefix(BOM_UTF8).decode("latin-1"), {}
+    for character in ("[\x81-\xfe][\x40-\xfe]|[\x80-\xff]", "[\x80-\xff]"):
+        reading = re.sub(character, "\ufffd", text)
+        line_breaks = re.findall(r"\\.", reading).count(r"\n")
+        with suppress(ValueError):
+            by_line_breaks[line_breaks] = json.loads(reading, strict=False)
+    if not by_line_breaks:
+        raise ValueError(f"nor is it in Unicode. Save it as UTF-8, or {ENCODING_CURE}")
+    return by_line_breaks[max(by_line_breaks)]
 
 
 def _passed(content: dict[str, Any]) -> dict[str, str]:

@@ -28,7 +28,11 @@ class Enrolled:
 
 
 def read_roster(
-    path: Path, assignment: str, others: Collection[str] = (), before: Sequence[Enrolled] = ()
+    path: Path,
+    assignment: str,
+    others: Collection[str] = (),
+    before: Sequence[Enrolled] = (),
+    encoding: str = "",
 ) -> list[Enrolled]:
     """`others` are the course's other assignments.
 
@@ -36,7 +40,7 @@ def read_roster(
     what those said is kept.
     """
     try:
-        sheet = read_sheet(path.read_bytes())
+        sheet = read_sheet(path.read_bytes(), encoding)
         marks = canvas.own_columns(sheet, assignment, others) if sheet.is_canvas else []
         rows = list(people(sheet, marks[0] if len(marks) == 1 else None).values())
     except InputError as error:

@@ -7,8 +7,9 @@ import unicodedata
 from dataclasses import dataclass
 
 from course.errors import InputError
+from course.text import decode
 from d3pm_solutions.grading.intake import moodle
-from d3pm_solutions.grading.intake.text import decode
+from d3pm_solutions.grading.intake.files import ENCODING_CURE
 
 # Headings, without case, spaces or punctuation. An earlier one is preferred to a later one.
 _HEADINGS = {
@@ -46,11 +47,14 @@ class Sheet:
         return plain(row[self.columns[field]]) if field in self.columns else ""
 
 
-def read_sheet(data: bytes) -> Sheet:
+def read_sheet(data: bytes, encoding: str = "") -> Sheet:
     """The table under the headings, by whichever delimiter finds the most of them."""
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise InputError("it is a workbook. Save it as CSV")
-    text, sheets = decode(data), []
+    if (text := decode(data, encoding)) is None:
+        known = f"Unicode or {encoding}" if encoding else "Unicode"
+        raise InputError(f"it is not in {known}. Save it as CSV UTF-8, or {ENCODING_CURE}")
+    sheets = []
     for delimiter in ",;\t|":
         reader = csv.reader(
             io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True

@@ -7,6 +7,7 @@ from functools import cache
 from importlib import metadata
 
 from d3pm_solutions.assignment.masters import SOLUTIONS, MasterCell
+from d3pm_solutions.grading.intake.files import ENCODING_CURE
 from d3pm_solutions.grading.marking.shell import Run
 from d3pm_solutions.grading.marking.verdicts import storable
 from d3pm_solutions.grading.repair.copies import Copy
@@ -121,6 +122,22 @@ def peeking() -> Note:
         "Your code refers to the solution package. An answer that relies on it earns no marks."
     )
     return Note("review", f"its code refers to the solution package, {SOLUTIONS}", told)
+
+
+def unknown_encoding(copy: Copy, marks: list[Mark]) -> list[Note]:
+    """A person decides if the characters that could not be read may matter to a mark."""
+    if not copy.notebook.is_ascii_only:
+        return []
+    at_stake = [
+        mark
+        for mark in marks
+        if (mark.points < mark.max if mark.automatic else "\ufffd" in mark.answer)
+    ]
+    text = (
+        f"{copy.notebook.path} is not in Unicode, so only its ASCII was read. "
+        f"Save it as UTF-8, or {ENCODING_CURE}"
+    )
+    return about(at_stake, [Note("review" if at_stake else "repaired", text)])
 
 
 def green_at_home(copies: list[Copy], marks: list[Mark]) -> list[Note]:

@@ -38,6 +38,7 @@ class Conditions:
     launcher: Launcher
     limits: Limits
     seed: int
+    encoding: str = ""
 
 
 class Run:

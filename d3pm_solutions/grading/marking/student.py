@@ -10,6 +10,7 @@ from course.language import ENGLISH, languages, speaking
 from d3pm_solutions.assignment.masters import Master
 from d3pm_solutions.assignment.statements import statements
 from d3pm_solutions.grading.intake.contents import Contents
+from d3pm_solutions.grading.intake.files import ENCODING_CURE, ESCAPED
 from d3pm_solutions.grading.intake.notebook_file import Notebook
 from d3pm_solutions.grading.marking import doubts
 from d3pm_solutions.grading.marking.notebook import mark_notebook
@@ -38,6 +39,7 @@ def mark_student(
             found = copies[master.name] or [Copy(Notebook("", ()), master)]
             copy, its_marks, its_notes = _best(found, contents, conditions)
             its_notes += doubts.green_at_home(found, its_marks)
+            its_notes += doubts.unknown_encoding(copy, its_marks)
             its_notes += _work_elsewhere(copy, its_marks, contents)
             notes += [replace(note, text=f"{master.name}: {note.text}") for note in its_notes]
             marks += its_marks
@@ -49,6 +51,9 @@ def mark_student(
         notes.append(Note("ok" if all_worked or are_empty else "review", text))
     if others := [path for path in contents.others if path not in masters[0].files]:
         notes.append(Note("ok", f"not notebooks, so not graded on their own: {_listed(others)}"))
+    if escaped := [str(path) for path in contents.files if ESCAPED.search(str(path))]:
+        text = f"names that are not in Unicode: {_listed(escaped)}. To read one, {ENCODING_CURE}"
+        notes.append(Note("ok", text))
     if not contents.notebooks:
         notes.append(Note("unreadable", "no notebook that can be read was handed in"))
     elif missing := [master.name for master in graded if master.name not in handed_in]:

@@ -43,7 +43,7 @@ class Graded:
 
 def grade(student: str, folder: Path, masters: list[Master], conditions: Conditions) -> Graded:
     try:
-        result, copies = mark_student(_contents(folder), masters, conditions)
+        result, copies = mark_student(_contents(folder, conditions.encoding), masters, conditions)
         if not conditions.launcher.confined:
             result = replace(result, notes=(*result.notes, UNCONFINED))
         return Graded(student, result, {c.master.name: rebuild(c, result) for c in copies})
@@ -54,9 +54,9 @@ def grade(student: str, folder: Path, masters: list[Master], conditions: Conditi
         return Graded(student, fault=f"{type(error).__name__}: {error}")
 
 
-def _contents(folder: Path) -> Contents:
+def _contents(folder: Path, encoding: str) -> Contents:
     try:
-        return contents_of(files.in_folder(folder))
+        return contents_of(files.in_folder(folder, encoding), encoding)
     except InputError as error:
         return Contents(unreadable=[(folder.name, str(error))])
 
@@ -67,13 +67,16 @@ def in_parallel(
     masters: list[Master],
     limits: Limits,
     seed: int,
+    encoding: str,
     isolation: Isolation,
 ) -> Generator[Graded, None, None]:
     """Only a few students are in hand at once, so that memory does not grow with the class."""
     work, running = iter(work), set[Future[Graded]]()
     os.environ.update(FRUGAL)  # which a process reads as it starts
     context, scratch = multiprocessing.get_context("spawn"), new_folder()
-    pool = ProcessPoolExecutor(jobs, context, _begin, (masters, limits, seed, isolation, scratch))
+    pool = ProcessPoolExecutor(
+        jobs, context, _begin, (masters, limits, seed, encoding, isolation, scratch)
+    )
     before = set(multiprocessing.active_children())
     try:
         while True:
@@ -104,13 +107,18 @@ _conditions: Conditions
 
 
 def _begin(
-    masters: list[Master], limits: Limits, seed: int, isolation: Isolation, scratch: Path
+    masters: list[Master],
+    limits: Limits,
+    seed: int,
+    encoding: str,
+    isolation: Isolation,
+    scratch: Path,
 ) -> None:
     global _masters, _conditions
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
     threading.Thread(target=_end_with_parent, args=[scratch], daemon=True).start()
     tempfile.tempdir = str(scratch)  # a worker is killed, and cannot tidy up after itself
-    _masters, _conditions = masters, Conditions(isolation.launcher(limits), limits, seed)
+    _masters, _conditions = masters, Conditions(isolation.launcher(limits), limits, seed, encoding)
 
 
 def _end_with_parent(scratch: Path) -> None:

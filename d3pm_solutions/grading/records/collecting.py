@@ -33,6 +33,7 @@ def collect(
     before: list[Enrolled],
     roster: list[Enrolled],
     student: str | None = None,
+    encoding: str = "",
 ) -> list[str]:
     """Returns the students for whom it is older than what is here.
 
@@ -56,7 +57,7 @@ def collect(
         partial(resubmission.masters_in, assignment.masters),
     )
     whose, now = (owners(each, names, assignment.name) for each in (before, roster))
-    download = read_download(source, clues, student and _folder_of(student, roster, now))
+    download = read_download(source, clues, student and _folder_of(student, roster, now), encoding)
     for each in download.submissions:
         if not names_agree(each.name, names.get(each.student, "")) and each.lms == "moodle":
             raise InputError(

@@ -47,14 +47,14 @@ def waiting(
 
 
 def _checks_digest(assignment: Assignment, settings: Settings) -> str:
-    """Of the masters' code, the files beside them, the seed, the limits, the grader and the kit."""
+    """Of the masters' code, the files beside them, the settings, the grader and the kit."""
     cells = [cell for master in assignment.masters for cell in master.cells if cell.role != "prose"]
     masters = [
         [m.name for m in assignment.masters],
         [(c.id, c.source, c.released, c.nbgrader) for c in cells],
     ]
     digest = hashlib.sha256(repr(sorted(assignment.files.items())).encode())
-    digest.update(repr((settings.seed, settings.limits, masters)).encode())
+    digest.update(repr((settings.seed, settings.limits, settings.encoding, masters)).encode())
     kit = (path for path in KIT.rglob("*") if path.suffix in material.KIT_SUFFIXES)
     code = [*SOLUTIONS.rglob("*.py"), *kit]
     for path in sorted([*code, *material.ROOT.glob("translations/*/messages.po")]):

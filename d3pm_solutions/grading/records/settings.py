@@ -28,6 +28,7 @@ class Settings:
     seed: int
     limits: Limits
     late_penalty: float  # per cent of the marks earned, for each day or part of one
+    encoding: str = ""  # of the notebooks and inner zips in submitted/ that are not in Unicode
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ def read_settings(assignment: Assignment, late_penalty: float | None = None) -> 
             )
         latest = _latest(assignment.course, _FILE)
         kept = (latest and storage.load(latest, Settings)) or Settings(0, Limits(), 0)
-        kept = replace(kept, seed=secrets.randbits(32))
+        kept = replace(kept, seed=secrets.randbits(32), encoding="")
     return kept if late_penalty is None else replace(kept, late_penalty=late_penalty)
 
 

@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 _adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
-FORMAT = 2  # it only adds keys and files to format 1, which is read as it is
+FORMAT = 3  # each format only adds keys and files, so the earlier ones are read as they are
 
 
 def save(path: Path, content: Any) -> None:

@@ -6,8 +6,8 @@ from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from course.errors import InputError
+from course.text import decode
 from d3pm_solutions.grading.intake.files import read_from_disk
-from d3pm_solutions.grading.intake.text import decode
 
 _TIME = re.compile(
     r"(?P<date>\d{4}-\d\d-\d\d)[T ]+(?P<time>\d\d:\d\d(?::\d\d(?:\.\d+)?)?) *"
@@ -41,6 +41,8 @@ def of_submission(folder: Path) -> datetime | None:
     """The time that nbgrader's exchange wrote into a student's folder, if it did."""
     path = folder / "timestamp.txt"
     text = decode(read_from_disk(path)) if path.exists() else ""
+    if text is None:
+        raise InputError("it is not in Unicode. Save it as UTF-8")
     return to_utc(text, need_zone=False) if text.strip() else None
 
 

@@ -1,7 +1,5 @@
 """Marks and feedback in the forms that Canvas and Moodle import."""
 
-import csv
-import io
 import json
 import re
 from dataclasses import dataclass
@@ -12,6 +10,7 @@ from d3pm_solutions.grading.intake import canvas
 from d3pm_solutions.grading.intake.roster import Enrolled
 from d3pm_solutions.grading.intake.sheets import Sheet, plain, squeezed
 from d3pm_solutions.grading.reports.wording import number
+from d3pm_solutions.spreadsheets import as_csv
 from d3pm_solutions.zips import zipped
 
 
@@ -44,10 +43,8 @@ class MarksColumn:
                 rows.append(
                     [*row[: self.at], number(marks[line]).replace(".", point), *row[self.at + 1 :]]
                 )
-        text = io.StringIO()
         delimiter = ";" if sheet.is_canvas and sheet.delimiter == ";" else ","
-        csv.writer(text, delimiter=delimiter).writerows([row[at] for at in kept] for row in rows)
-        return text.getvalue()
+        return as_csv(([row[at] for at in kept] for row in rows), delimiter)
 
     @property
     def _points_possible(self) -> list[list[str]]:

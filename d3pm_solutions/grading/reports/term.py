@@ -8,7 +8,7 @@ from d3pm_solutions.grading.intake.identity import same_people
 from d3pm_solutions.grading.intake.roster import Enrolled
 from d3pm_solutions.grading.records import decisions, storage
 from d3pm_solutions.grading.records.standings import Standing
-from d3pm_solutions.grading.reports.table import as_csv, as_text
+from d3pm_solutions.grading.reports.table import as_file
 from d3pm_solutions.grading.reports.wording import number
 
 HEADINGS = ("student_number", "name", "student_id", "total", "notes")
@@ -63,7 +63,7 @@ def write_term(course: Course) -> None:
         for at, (person, found) in enumerate(zip(people, results, strict=True))
         if at not in gone
     ]
-    write(course.root / "term.csv", as_csv(table))
+    write(course.root / "term.csv", as_file(table))
 
 
 def _pending(standing: Standing) -> str:
@@ -90,10 +90,10 @@ def _row(
     if has_namesake and len(found) < len(assignments):
         notes.append("another row has this name, and may be the same person")
     return {
-        "student_number": as_text(person.number),
-        "name": as_text(person.name),
-        "student_id": as_text(person.email if person.temporary_id else person.id),
+        "student_number": person.number,
+        "name": person.name,
+        "student_id": person.email if person.temporary_id else person.id,
         **{name: number(marks[name]) if name in marks else "" for name in assignments},
         "total": number(sum(marks.values())) if marks else "",
-        "notes": as_text("; ".join(notes)),
+        "notes": "; ".join(notes),
     }

@@ -20,7 +20,7 @@ from d3pm_solutions.assignment.translations import translation_of
 from d3pm_solutions.grading.isolation.capacity import default_jobs
 from d3pm_solutions.grading.isolation.limits import Limits
 from d3pm_solutions.messages import _
-from d3pm_solutions.publishing import editions, student_edition
+from d3pm_solutions.publishing import editions, giveaways, student_edition
 from d3pm_solutions.publishing.rendering import render
 from d3pm_solutions.publishing.site import folder, generating, pages, searching, solved_run
 
@@ -38,13 +38,15 @@ class _Notebook:
 
 
 def build(course: Course, out: Path, names: Sequence[str], say: Say, warn: Say) -> None:
-    """Publishes those assignments, or else the unit's own. `out` changes only once all is built."""
+    """Publishes those assignments, or the default ones. `out` changes only once all is built."""
     folder.own_files(out)
     parts = _parts(course, names)
     if not names and (left := [a.name for a in course.assignments if _is_left_out(a, parts)]):
         say(f"Left out: {', '.join(left)}. To choose what is published, use --assignment.")
     assignments = {assignment.name: assignment for assignment, _master in parts.values()}
     for line in (line for each in assignments.values() for line in editions.warnings(each)):
+        warn(line)
+    for line in giveaways.given_away(course, (master for _assignment, master in parts.values())):
         warn(line)
     notebooks = [
         _notebook(assignment, master, language, warn)
@@ -78,10 +80,13 @@ def build(course: Course, out: Path, names: Sequence[str], say: Say, warn: Say) 
 
 
 def _parts(course: Course, names: Sequence[str]) -> Parts:
-    """Each notebook, with the first of the assignments that has it."""
-    known = [each.name for each in course.assignments]
+    """Each notebook, with the first of the assignments that has it.
+
+    A later part shows answers to an earlier one, so a class's site has it only when it is named.
+    """
+    is_the_unit = course.root.samefile(material.ROOT)
     parts: Parts = {}
-    for name in names or [name for name in (DEFAULT, PART_TWO) if name in known] or [DEFAULT]:
+    for name in names or ([DEFAULT, PART_TWO] if is_the_unit else [DEFAULT]):
         assignment = course.assignment(name)
         if assignment.needs_stock_nbgrader:
             raise InputError(f"{name} uses AUTOTEST or another kernel, so it can have no pages")

@@ -4,7 +4,6 @@ channels:
   - nodefaults
 dependencies:
   - python>=3.11
-  - charset-normalizer>=3
   - ipywidgets>=8
   - jupyterlab>=4.2
   - matplotlib-base>=3.8

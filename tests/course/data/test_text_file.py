@@ -9,10 +9,10 @@ from course.errors import InputError
 TEXT = "".join(f"Line {i}: café, 月光 🌙\n" for i in range(20))
 
 
-def read(tmp_path, raw, L=4):
+def read(tmp_path, raw, L=4, encoding=""):
     path = tmp_path / "book.txt"
     path.write_bytes(raw)
-    return read_text(path, L)
+    return read_text(path, L, encoding)
 
 
 @pytest.mark.parametrize("text", [TEXT, "".join(map(chr, range(0x4E00, 0x4E00 + 400)))])
@@ -40,12 +40,20 @@ def test_other_ways_of_saving_read_like_the_clean_file(tmp_path, raw):
     assert read(tmp_path, raw).digest() == read(tmp_path, TEXT.encode()).digest()
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-le", "utf-16-be", "big5"])
 @pytest.mark.parametrize(
-    "text", ["床前明月光，疑是地上霜。" * 20, "GATTACA" * 40, "([{+-*}])" * 30]
+    "text", ["床前明月光，疑是地上霜。" * 20, "一行白鷺" * 60, "GATTACA" * 40, "([{+-*}])±°" * 30]
 )
-def test_text_of_any_kind_reads_in_each_encoding(tmp_path, text, encoding):
-    assert read(tmp_path, text.encode(encoding)).vocabulary.alphabet == "".join(sorted(set(text)))
+def test_text_of_any_kind_is_read_rightly_or_refused_until_its_encoding_is_given(
+    tmp_path, text, encoding
+):
+    raw, alphabet = text.encode(encoding), "".join(sorted(set(text)))
+    assert read(tmp_path, raw, encoding=encoding).vocabulary.alphabet == alphabet
+    if encoding in ("utf-8", "utf-16") or text.isascii():
+        assert read(tmp_path, raw).vocabulary.alphabet == alphabet
+    else:
+        with pytest.raises(InputError, match="--encoding"):
+            read(tmp_path, raw)
 
 
 @pytest.mark.parametrize(

@@ -41,6 +41,61 @@ def test_the_trial_on_a_device_finds_just_the_habits_that_fail_there():
     assert json.loads(done.stdout) == {habit: runs for habit, (*_, runs) in HABITS.items()}
 
 
+LACKING_A_KERNEL = """
+import os, sys, torch
+from course.training import displays
+from d3pm_solutions.cli import main
+from tests.support import second_device, training
+
+os.environ["D3PM_QUICK"] = "1"
+compute, backward = second_device._compute, torch.Tensor.backward
+
+def forwards(operation, args, kwargs):
+    if operation.overloadpacket.__name__ == missing and isinstance(args[0], second_device._There):
+        raise NotImplementedError(f"no kernel for {missing}")
+    return compute(operation, args, kwargs)
+
+def backwards(loss, **options):  # an error from within the pass would abort this backend
+    nodes = [] if loss.is_cpu else [loss.grad_fn]
+    for node in nodes:
+        nodes += [each for each, _ in node.next_functions if each and each not in nodes]
+        if node.name() == missing:
+            raise NotImplementedError(f"no kernel for {missing}")
+    backward(loss, **options)
+
+def own(K, L):
+    layers = torch.nn.Sequential(torch.nn.Embedding(K + 1, K), torch.nn.Softplus())
+    layers.register_forward_pre_hook(lambda _module, args: args[:1])
+    return layers
+
+second_device._compute, torch.Tensor.backward = forwards, backwards
+displays.page.show = lambda _body, text, *_: print(text)
+with second_device.plugged_in():
+    for missing, network in (("ReluBackward0", None), ("SoftplusBackward0", own)):
+        objective = training.OBJECTIVES["absorbing"]
+        run = displays.train("digits", objective, sys.argv[1], network=network)
+        print("trained on", run.model.hardware)
+    out = sys.argv[1] + "/run"
+    for missing, *sys.argv[1:] in (
+        ["ReluBackward0", "train", "--data", "digits", "--out", out],
+        ["relu", "sample", out, "--steps", "1"],
+    ):
+        try:
+            main()
+        except SystemExit as exit:
+            print("exit", exit.code)
+"""
+
+
+def test_a_kernel_that_only_a_network_or_its_gradient_lacks_is_found_before_the_run(tmp_path):
+    command = [sys.executable, "-c", LACKING_A_KERNEL, tmp_path]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, encoding="utf-8")
+    assert done.stdout.count("trained on CPU") == done.stdout.count("exit 0") == 2, done.stderr
+    said = done.stdout + done.stderr
+    assert said.count("PyTorch cannot run this network on SECOND") == 3
+    assert said.count("Your code runs on the CPU but not on SECOND") == 1
+
+
 @pytest.mark.parametrize("habit", HABITS)
 def test_the_check_finds_the_same_with_no_device_and_quotes_the_line(habit):
     name, _old, new, runs = HABITS[habit]

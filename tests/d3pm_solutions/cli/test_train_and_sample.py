@@ -32,8 +32,10 @@ def test_digits_are_trained_and_drawn(d3pm, tmp_path, chain):
 
 
 def test_a_text_file_is_trained_and_completed(d3pm, tmp_path):
-    (tmp_path / "詩.txt").write_text("the moon, 月光. " * 200, encoding="utf-16")
-    assert d3pm("train --data 詩.txt --out run")[0] == 0
+    text = "".join(f"the moon {i}, 月光. " for i in range(200))
+    (tmp_path / "詩.txt").write_text(text, encoding="big5")
+    assert "--encoding big5" in d3pm("train --data 詩.txt --out run")[2]
+    assert d3pm("train --data 詩.txt --out run --encoding big5")[0] == 0
     (tmp_path / "詩.txt").unlink()
     code, out, _ = d3pm("sample run --steps 2 --prompt 月_t")
     assert code == 0

@@ -70,6 +70,7 @@ def graded(tmp_path_factory):
     write_files(folder, {"class.zip": download(), "roster.csv": ROSTER.encode("cp950")})
     root = small_course(folder / "course")
     options = ["--course", root, "--roster", folder / "roster.csv", "--late-penalty", 10]
+    options += ["--encoding", "big5"]
     return root, run("d3pm_solutions", "grade", folder / "class.zip", *options, "--jobs", 2)
 
 

@@ -122,7 +122,7 @@ def test_files_of_no_student_are_listed(tmp_path):
 def test_a_name_survives_a_zip_that_does_not_say_its_encoding(name, encoding):
     stand_in = "x" * len(name.encode(encoding))
     data = zipped({stand_in: b""}).replace(stand_in.encode(), name.encode(encoding))
-    assert [str(file.path) for file in files.in_zip(data)] == [name]
+    assert [str(file.path) for file in files.in_zip(data, encoding=encoding)] == [name]
 
 
 @pytest.mark.parametrize(
@@ -213,7 +213,7 @@ def test_a_link_is_not_followed(tmp_path):
 def test_a_notebook_reads_the_same_however_it_was_saved(encoding, line_end):
     data = TEXT.replace("\n", line_end).replace("\\n", json.dumps(line_end)[1:-1]).encode(encoding)
     assert notebook_file.looks_like_notebook(data)
-    assert notebook_file.read("a", data).cells[0].source == "# 機率\nx = 1"
+    assert notebook_file.read("a", data, "big5").cells[0].source == "# 機率\nx = 1"
 
 
 @pytest.mark.parametrize(
@@ -253,7 +253,8 @@ ROSTERS = {
 
 @pytest.mark.parametrize("form", ROSTERS)
 def test_a_roster_reads_the_same_however_it_was_saved(form, tmp_path):
-    found = read_roster(write_files(tmp_path, {"r.csv": ROSTERS[form]}) / "r.csv", "d3pm")
+    path = write_files(tmp_path, {"r.csv": ROSTERS[form]}) / "r.csv"
+    found = read_roster(path, "d3pm", encoding="big5")
     assert [Enrolled(row.id, row.number, row.name) for row in found] == CLASS
 
 
@@ -284,9 +285,9 @@ def test_a_doubtful_roster_is_refused(text, message, tmp_path):
         ("王小明", "utf-16-le"),
     ],
 )
-def test_one_name_is_enough_to_tell_a_rosters_encoding(name, encoding, tmp_path):
+def test_a_roster_is_read_in_the_encoding_that_is_named(name, encoding, tmp_path):
     write_files(tmp_path, {"r.csv": f"id;name\n1;{name}\n".encode(encoding)})
-    assert read_roster(tmp_path / "r.csv", "d3pm") == [Enrolled("1", name=name)]
+    assert read_roster(tmp_path / "r.csv", "d3pm", encoding=encoding) == [Enrolled("1", name=name)]
 
 
 @pytest.mark.parametrize(

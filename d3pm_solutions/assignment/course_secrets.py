@@ -1,0 +1,43 @@
+"""Gathers the secrets of every master in a course, in each of its languages."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from course.errors import InputError
+from d3pm_solutions.assignment.course_directory import Assignment, Course, unit
+from d3pm_solutions.assignment.parsing import delimiters, master_cells, read_notebook
+from d3pm_solutions.assignment.secrets import Run, Secret, Secrets, runs_of, secrets_of
+from d3pm_solutions.assignment.translations import translation_of
+
+
+def secrets_of_course(course: Course) -> Secrets:
+    """A broken master is refused when it is used. Until then, only its delimiters are known."""
+    homes = {path: each for each in course.assignments for path in each.master_paths}
+    found, markers = list[Secret](), delimiters(course.config)
+    for path, assignment in homes.items():
+        with suppress(InputError):
+            found += _of_master(assignment, path, markers)
+    return Secrets(tuple(dict.fromkeys(found)), markers)
+
+
+def _of_master(assignment: Assignment, path: Path, markers: tuple[str, ...]) -> Iterator[Secret]:
+    course = assignment.course
+    cells = master_cells(read_notebook(path), path, course.config)
+    hiding = [cell for cell in cells if cell.nbgrader and cell.source != cell.released]
+    for language in course.languages:  # English is first, and has no translations
+        texts = translation_of(assignment, path.name, language).current()
+        for cell in hiding:
+            is_test = cell.role == "test"
+            name = f"the {'hidden test' if is_test else 'answer'} of {cell.name}"
+            public = _in_the_unit(), set(runs_of(cell.released))
+            yield from secrets_of(name, texts.get(cell.id, cell.source), is_test, public, markers)
+
+
+@cache
+def _in_the_unit() -> set[Run]:
+    """All that the unit itself hands out."""
+    folders = (each.edition(unit().language) for each in unit().assignments)
+    notebooks = (read_notebook(path) for folder in folders for path in folder.glob("*.ipynb"))
+    return {run for nb in notebooks for cell in nb.cells for run in runs_of(cell.source)}

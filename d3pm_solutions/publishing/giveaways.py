@@ -1,0 +1,39 @@
+"""The unit's demonstrations that cannot do their job without code that answers an earlier task."""
+
+from collections.abc import Iterable
+
+from d3pm_solutions.assignment.course_directory import Course
+from d3pm_solutions.assignment.masters import Master
+
+# By notebook and function. The tests make each answer from its function, and have it judged.
+GIVEAWAYS = {
+    ("08_denoiser", "bound"): ("absorbing_loss",),
+    ("09_structured_chains", "step_back"): ("posterior", "reverse_step"),
+}
+
+
+def given_away(course: Course, masters: Iterable[Master]) -> list[str]:
+    """One line for each of these notebooks that shows the answer to one of the course's tasks."""
+    lines = []
+    for master in masters:
+        code = "\n".join(cell.released for cell in master.cells if cell.is_code)
+        for (notebook, function), exercises in GIVEAWAYS.items():
+            if notebook == master.name and f"def {function}(" in code:
+                lines += _told(course, notebook, function, exercises)
+    return lines
+
+
+def _told(course: Course, notebook: str, function: str, exercises: tuple[str, ...]) -> list[str]:
+    graded = {
+        f"{cell.name} in {master.name}": cell.points
+        for assignment in course.assignments
+        if not assignment.needs_stock_nbgrader
+        for master in assignment.masters
+        for cell in master.graded
+        if cell.name in exercises
+    }
+    line = (
+        f"{notebook} gives away {' and '.join(graded)}, for {sum(graded.values()):g} marks: its "
+        f"`{function}` is all but the answer. Let students have it only after that work is due."
+    )
+    return [line] if graded else []
