@@ -3,7 +3,8 @@
 python benchmarks/grading.py [--flat] [--beside DIR]
 
 It always compares with stock `nbgrader autograde` and `generate_feedback`. `--flat` adds classes of
-30 and 300. `--beside` adds a class of 30, three times in turn with another checkout's grader.
+30 and 300. `--beside` adds a class of 30, three times in turn with another checkout's grader, under
+bubblewrap and under Landlock.
 """
 
 import argparse
@@ -22,6 +23,7 @@ import psutil
 
 from d3pm_solutions import material
 from d3pm_solutions.assignment.course_directory import Course, unit
+from d3pm_solutions.grading.isolation.choosing import fault_of
 from d3pm_solutions.grading.sample_class import answered
 from d3pm_solutions.publishing.new_course import create
 
@@ -46,7 +48,7 @@ def course_with(template: Path, name: str, students: int) -> Path:
 
 
 def measure(
-    root: Path, *commands: list[str], checkout: Path = material.ROOT
+    root: Path, *commands: list[str], checkout: Path = material.ROOT, path: str | None = None
 ) -> tuple[float, float]:
     """Runs the commands side by side. Returns the seconds, and the peak of all their RSS in MB."""
     start, peak = time.perf_counter(), 0
@@ -57,7 +59,11 @@ def measure(
                 cwd=root,
                 stdout=log,
                 stderr=log,
-                env={**os.environ, "PYTHONPATH": str(checkout.resolve())},
+                env={
+                    **os.environ,
+                    "PYTHONPATH": str(checkout.resolve()),
+                    "PATH": path or os.environ["PATH"],
+                },
             )
             for command in commands
         ]
@@ -85,13 +91,16 @@ def row(label: str, root: Path, students: int, seconds: float, peak: float) -> f
     return seconds / students
 
 
-def ours(template: Path, students: int, jobs: int, other: Path | None = None) -> float:
+def ours(
+    template: Path, students: int, jobs: int, other: Path | None = None, landlock: bool = False
+) -> float:
+    """With Python's folder as the whole PATH, bubblewrap is not found."""
     root = course_with(template, "ours", students)
     command = ["d3pm_solutions", "grade", "--jobs", str(jobs)]
-    cost = measure(root, command, checkout=other or material.ROOT)
-    return row(
-        "the other checkout" if other else f"`d3pm grade --jobs {jobs}`", root, students, *cost
-    )
+    path = str(Path(sys.executable).parent) if landlock else None
+    cost = measure(root, command, checkout=other or material.ROOT, path=path)
+    label = f"`d3pm grade --jobs {jobs}`, {'Landlock' if landlock else 'bubblewrap'}"
+    return row("the other checkout" if other else label, root, students, *cost)
 
 
 def stock(template: Path, students: int, jobs: int) -> float:
@@ -118,6 +127,9 @@ def main() -> None:
     parser.add_argument("--flat", action="store_true")
     parser.add_argument("--beside", type=Path, metavar="DIR")
     options = parser.parse_args()
+    for sandbox in ("bubblewrap", "Landlock") if options.beside else ("bubblewrap",):
+        if fault := fault_of(sandbox):
+            raise SystemExit(f"{sandbox}: {fault}")
     with tempfile.TemporaryDirectory() as folder:
         create(template := Path(folder, "template"))
         print("| Grader | Students | Seconds | Seconds a student | Peak memory, MB |")
@@ -129,8 +141,11 @@ def main() -> None:
         if options.beside:  # both grade a course that the other made, since it may be the older
             measure(Path(folder), ["d3pm_solutions", "init", "theirs"], checkout=options.beside)
             theirs = Path(folder, "theirs")
-            each = [ours(theirs, 30, options.jobs, c) for c in (options.beside, None) * 3]
-            ratios.append(f"Time: {sum(each[1::2]) / sum(each[::2]):.2f} of the other checkout's.")
+            turns = [(options.beside, False), (None, False), (None, True)] * 3
+            each = [ours(theirs, 30, options.jobs, *turn) for turn in turns]
+            for at, sandbox in ((1, "bubblewrap"), (2, "Landlock")):
+                share = sum(each[at::3]) / sum(each[::3])
+                ratios.append(f"Time under {sandbox}: {share:.2f} of the other checkout's.")
         print("", *ratios, sep="\n")
 
 

@@ -1,4 +1,4 @@
-"""Grading: work goes through `intake`, `repair`, `marking`, `records` and `reports`, in turn."""
+"""Grading: from a download, through isolated runs of its notebooks, to records and reports."""
 
 import os
 import shutil
@@ -8,10 +8,13 @@ from typing import Any
 
 def configure(c: Any) -> None:
     """Called from `nbgrader_config.py`, so that plain nbgrader grades as `d3pm grade` does."""
+    from d3pm_solutions.assignment.course_directory import machine_config
     from d3pm_solutions.grading.records.times import mend_nbgrader
 
     c.Autograde.exporter_class = "d3pm_solutions.grading.nbgrader_plugin.Autograder"
     c.GenerateFeedback.exporter_class = "d3pm_solutions.grading.nbgrader_feedback.FeedbackWriter"
+    if "plugin_class" not in c.ExportApp and "plugin_class" not in machine_config().ExportApp:
+        c.ExportApp.plugin_class = "d3pm_solutions.grading.nbgrader_export.Export"
     mend_nbgrader()
     # nbgrader runs this program to make a gradebook, and the environment may not be activated.
     if not shutil.which("alembic"):

@@ -5,6 +5,7 @@ import lzma
 import os
 import re
 import struct
+import time
 import unicodedata
 import zipfile
 import zlib
@@ -31,6 +32,7 @@ _UTF8_NAME, _UNICODE_PATH_FIELD = 0x800, 0x7075
 _UNDECODED = re.compile("[\udc80-\udcff]")
 ESCAPED = re.compile("\ufffd[89A-F][0-9A-F]")  # in a name whose encoding is not known
 ENCODING_CURE = "give its encoding, as in --encoding big5 (or gbk, cp1252)"
+_DATE = "{:04}-{:02}-{:02} {:02}:{:02}"
 _DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, NotImplementedError)
 
 
@@ -41,6 +43,7 @@ class File:
     path: PurePosixPath
     size: int
     read: Callable[[], bytes]
+    dated: str = ""  # its last change, as "2027-03-01 23:59", by the clock of whoever made it
 
 
 def is_litter(name: str) -> bool:
@@ -67,8 +70,9 @@ def in_folder(folder: Path, encoding: str = "") -> list[File]:
             if entry.is_dir(follow_symlinks=False) and os.access(entry, os.R_OK):
                 visit(Path(entry), path)
             else:
-                size = entry.stat(follow_symlinks=False).st_size
-                found.append(File(path, size, partial(read_from_disk, Path(entry))))
+                stat = entry.stat(follow_symlinks=False)
+                read, dated = partial(read_from_disk, Path(entry)), time.localtime(stat.st_mtime)
+                found.append(File(path, stat.st_size, read, _DATE.format(*dated)))
 
     visit(folder, PurePosixPath())
     return found
@@ -110,7 +114,8 @@ def in_zip(source: Path | bytes, max_bytes: int = MAX_ZIP_BYTES, encoding: str =
                 f"{name!r} unpacks to {member.file_size // MB:,} MB, "
                 f"and the limit for one file is {MAX_FILE_BYTES // MB} MB"
             )
-        found.append(File(path, member.file_size, partial(_unpack, archive, member)))
+        read = partial(_unpack, archive, member)
+        found.append(File(path, member.file_size, read, _DATE.format(*member.date_time)))
     packed = source.stat().st_size if isinstance(source, Path) else len(source)
     max_bytes = min(max_bytes, max(MAX_FILE_BYTES, MAX_RATIO * packed))
     if (total := sum(file.size for file in found)) > max_bytes:

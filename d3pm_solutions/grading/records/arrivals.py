@@ -36,6 +36,8 @@ class Arrival:
     earlier: dict[str, When] = field(default_factory=dict)  # the notebooks that are from those
     sender: str = ""  # the id that the attachments are from: a group's may change
     least_days_late: float | None = None  # by the rosters that have since been replaced
+    dated: str = ""  # the newest date on its files
+    late_is_one_day: bool = True  # formats 1 and 2 charged Canvas's LATE so, and their totals stand
 
 
 @dataclass(frozen=True)

@@ -124,6 +124,8 @@ def _take(
         # The first release kept the folders of earlier hand-ins, but not their digests.
         last.superseded or tuple(map(digest, sorted(kept.glob("*")))),
         sender=submission.student if submission.attachments else last.sender,
+        dated=max((file.dated for file in submission.files), default=""),
+        late_is_one_day=False,
     )
     if not home.exists():
         home.parent.mkdir(parents=True, exist_ok=True)
@@ -131,6 +133,7 @@ def _take(
         # The same files again undo nothing that the instructor has mended, and are no later.
         late = last.late and new.late if last.digest else new.late
         new = replace(new, late=late, notes=last.notes, earlier=last.earlier)
+        new = replace(new, late_is_one_day=last.late and last.late_is_one_day)
         arrivals.keep(assignment, student, replace(new, least_days_late=last.least_days_late))
         shutil.rmtree(staging)
         return True
@@ -156,6 +159,13 @@ def _take(
             notes.append(
                 Note("review", f"{text}. The latest has none") if is_empty else Note("ok", text)
             )
+        is_in_order = is_latest or submission.attachments or (staging / "timestamp.txt").exists()
+        if "" < new.dated < last.dated and not is_in_order:
+            doubt = (
+                f"these files are dated {new.dated}, and replaced newer ones, of {last.dated}. "
+                f"To go back, grade those with --student {student}"
+            )
+            notes.append(Note("review", doubt))
         earlier = {name: last.earlier.get(name, when) for name in sorted(carried | same)}
         superseded = (*new.superseded, last.digest or digest(home))
         new = replace(new, notes=tuple(notes), superseded=superseded, earlier=earlier)

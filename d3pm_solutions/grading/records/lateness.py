@@ -19,6 +19,12 @@ from d3pm_solutions.grading.records.arrivals import When
 from d3pm_solutions.grading.results import Note
 
 DAY = 24 * 60 * 60
+_ONE_DAY = Note("ok", "Canvas marks this as late, without a time; counted as one day")
+_HOW_LATE = Note(
+    "review",
+    "Canvas marks this as late, but not by how much, so one day is charged for now. Add a "
+    "days_late column to the roster, or give --late-penalty 0 and let Canvas's late policy charge",
+)
 
 
 def of_folder(folder: Path, is_late: bool) -> tuple[When, list[Note]]:
@@ -66,12 +72,12 @@ def keep_unchanged(
 
 
 def seconds_late(
-    assignment: Assignment, submission: api.SubmittedAssignment, rows: list[Enrolled]
+    assignment: Assignment, submission: api.SubmittedAssignment, rows: list[Enrolled], rate: float
 ) -> tuple[dict[str, float], list[Note]]:
-    """For each notebook of the assignment."""
+    """For each notebook of the assignment. With no penalty `rate`, a doubt costs nothing."""
     student = submission.student_id
     last, notes = latest(assignment, student, rows)
-    earlier = arrivals.read(assignment, student).earlier
+    arrival = arrivals.read(assignment, student)
 
     def seconds(when: When) -> float:
         if when.days_late is not None:
@@ -79,14 +85,14 @@ def seconds_late(
         if when.time and submission.duedate:
             return max(0, (when.time - submission.duedate).total_seconds())
         if when.late:
-            notes.append(
-                Note("ok", "Canvas marks this as late, without a time; counted as one day")
-            )
+            notes.append(_HOW_LATE if rate and not arrival.late_is_one_day else _ONE_DAY)
         return when.late * DAY
 
     # The roster has the last word, and nothing earlier can be later than it says.
     most = math.inf if last.days_late is None else seconds(last)
-    found = {m.name: min(most, seconds(earlier.get(m.name, last))) for m in assignment.masters}
+    found = {
+        m.name: min(most, seconds(arrival.earlier.get(m.name, last))) for m in assignment.masters
+    }
     return found, list(dict.fromkeys(notes))
 
 
@@ -102,7 +108,7 @@ def charge(
             files.write(copy, source.read_bytes())
         else:
             copy.unlink(missing_ok=True)
-    by_notebook, _notes = seconds_late(assignment, submission, rows)
+    by_notebook, _notes = seconds_late(assignment, submission, rows, rate)
     for notebook in submission.notebooks:
         seconds = by_notebook[notebook.name]
         share = min(1, math.ceil(seconds / DAY) * rate / 100)

@@ -13,6 +13,7 @@ from d3pm_solutions.grading.intake.roster import Enrolled
 from d3pm_solutions.grading.records import arrivals, decisions, gradebook, lateness, ledger
 from d3pm_solutions.grading.records.collecting import safe_name
 from d3pm_solutions.grading.records.gradebook import Key
+from d3pm_solutions.grading.records.settings import read_settings
 from d3pm_solutions.grading.results import Mark, Note, Result, Status, status_of
 
 
@@ -96,7 +97,8 @@ def of_submission(
     submission = book.find_submission(assignment.name, student)
     grades = gradebook.entries(book, assignment.name, student)
     comments = gradebook.entries(book, assignment.name, student, api.Comment)
-    seconds, about_lateness = lateness.seconds_late(assignment, submission, its.rows)
+    rate = read_settings(assignment).late_penalty
+    seconds, about_lateness = lateness.seconds_late(assignment, submission, its.rows, rate)
     by_hand = {key for key, grade in grades.items() if grade.manual_score is not None}
     confirmed = {key for key in by_hand if not grades[key].needs_manual_grade}
     notes += [

@@ -112,7 +112,7 @@ def test_the_table_has_a_row_for_everyone(graded):
     )
     assert {student: tuple(row[field] for field in fields) for student, row in table.items()} == {
         "101": ("B101", "22", "22", "22", "ok", "7", ""),
-        "102": ("B102", "4", "22", "3.6", "ok", "0", "0"),
+        "102": ("B102", "4", "22", "3.6", "review", "0", "0"),
         "103": ("B103", "4", "22", "4", "ok", "0", "0"),
         "104": ("B104", "0", "22", "", "unreadable", "0", "0"),
         "105": ("", "11", "22", "11", "review", "7", "0"),

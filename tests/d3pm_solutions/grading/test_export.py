@@ -9,7 +9,7 @@ import pytest
 
 from d3pm_solutions import material
 from tests.support import lms
-from tests.support.submissions import HEAD, WRITTEN, Work, zipped
+from tests.support.submissions import HEAD, WRITTEN, Work, rows, run, zipped
 from tests.support.term import FILE, wrong
 
 GRADEBOOK = """\
@@ -179,3 +179,14 @@ def test_a_canvas_group_may_hand_in_again_through_another_member(instructor):
     assert list(lms.canvas_reupload(instructor.root / "out/feedback.zip", {"9002": "102"})) == [
         "102"
     ]
+
+
+def test_nbgraders_own_export_spares_our_table_and_gives_no_false_zero(instructor):
+    roster = 'id,name\ns1,"=Lee, Ann"\ns2,Bo\n'
+    instructor.grades({f"s1/{FILE}": wrong(), f"s2/{FILE}": Work().data[:500]}, roster=roster)
+    table = instructor.reads("grades.csv")
+    run("nbgrader", "export", cwd=instructor.root)
+    assert instructor.reads("grades.csv") == table
+    exported = rows(instructor.root / "export.csv")
+    assert {student: row["score"] for student, row in exported.items()} == {"s1": "4.0", "s2": ""}
+    assert exported["s1"]["last_name"].startswith("'=Lee")

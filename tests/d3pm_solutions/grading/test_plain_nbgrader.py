@@ -103,7 +103,7 @@ def test_a_new_course_goes_from_validation_through_the_exchange_to_feedback(tmp_
     assert "The smallest case that fails" in feedback
     assert "HIDDEN TESTS" not in feedback
     run("nbgrader", "export", cwd=root)
-    row = rows(root / "grades.csv")["s1"]
+    row = rows(root / "export.csv")["s1"]
     assert (row["score"], row["max_score"], row["duedate"]) == (
         "4.0",
         "100.0",

@@ -198,6 +198,26 @@ def test_an_old_zip_does_not_undo_a_resubmission(old, new, instructor):
     assert list(instructor.table("total").values()) == [("11",)]
 
 
+@pytest.mark.parametrize(("day", "status"), [(2, "review"), (9, "ok"), (12, "ok")])
+def test_work_that_is_dated_before_the_work_it_replaces_is_for_a_person(day, status, instructor):
+    for date, work in ((9, Work()), (day, wrong())):
+        with zipfile.ZipFile(download := instructor.root.parent / "class.zip", "w") as archive:
+            archive.writestr(zipfile.ZipInfo(f"s1/{FILE}", (2027, 3, date, 0, 0, 0)), work.data)
+        instructor.runs("grade", download)
+    assert instructor.table("total", "status") == {"s1": ("4", status)}
+
+
+def test_canvass_late_is_asked_about_only_where_it_costs_marks(instructor):
+    instructor.grades({f"onea_LATE_101_1_{FILE}": Work()}, "--late-penalty", 10)
+    status, notes = instructor.table("status", "notes")["101"]
+    assert status == "review" and "days_late" in notes and "Canvas's late policy" in notes
+    instructor.runs("grade", "--late-penalty", 0)
+    assert instructor.table("total", "status") == {"101": ("11", "ok")}
+    roster = instructor.saves("roster.csv", "id,days_late\n101,3\n")
+    instructor.runs("grade", "--late-penalty", 10, "--roster", roster)
+    assert instructor.table("total", "status") == {"101": ("7.7", "ok")}
+
+
 def test_canvass_ids_tell_an_old_zip_that_was_never_graded(instructor):
     instructor.grades({f"onea_101_2_{FILE}": Work()})
     instructor.grades({f"onea_101_1_{FILE}": wrong(), f"onea_101_1_{LATER}": Work(ELBO)})
