@@ -28,6 +28,10 @@ WAYS = {
     "sleeps": "time.sleep({n} / 1000)",
     "dozes": "for _ in range({n} // 20): time.sleep(0.02)",
     "computes": "for _ in range({n}): sum(range(100_000))",
+    "starts threads": (
+        "import threading\nfor _ in range({n}):\n"
+        "    (t := threading.Thread(target=sum, args=[range(100_000)])).start(); t.join()"
+    ),
     "asks for two threads": (
         "torch.set_num_threads(2); x = torch.ones(200_000)\nfor _ in range({n}): x.sin()"
     ),

@@ -2,6 +2,7 @@
 
 import codecs
 import json
+from contextlib import suppress
 
 from course.errors import InputError
 from course.language import _
@@ -23,14 +24,13 @@ def codec(name: str) -> str:
 
 def decode(data: bytes, encoding: str = "") -> str | None:
     """The text, in Unicode or else in `encoding`. None if it is neither."""
-    try:
-        text = data.decode(form := json.detect_encoding(data))
-        # With no byte order mark, only a space or a line's end shows that the order is right.
-        if not form.endswith(("-le", "-be")) or text.isascii() or " " in text or "\n" in text:
-            return text
-    except UnicodeError:
-        pass
-    try:
+    # In these two, text of any script can be all ASCII bytes, which would pass for UTF-8.
+    if not (data.isascii() and encoding and codec(encoding).startswith(("utf-16-", "iso2022"))):
+        with suppress(UnicodeError):
+            text = data.decode(form := json.detect_encoding(data))
+            # With no byte order mark, only a space or a line's end shows that the order is right.
+            if not form.endswith(("-le", "-be")) or text.isascii() or " " in text or "\n" in text:
+                return text
+    with suppress(UnicodeError):
         return data.decode(codec(encoding)) if encoding else None
-    except UnicodeError:
-        return None
+    return None

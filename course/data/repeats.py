@@ -8,6 +8,8 @@ _MULTIPLIER = 0x9E3779B97F4A7C15
 
 def repeated(tokens: np.ndarray, elsewhere: np.ndarray, run: int) -> np.ndarray:
     """For each token, whether it lies within `run` tokens in a row that `elsewhere` has too."""
+    if len(tokens) < run:
+        return np.zeros(len(tokens), dtype=bool)
     hashes = _hashes(tokens, run)
     known = np.unique(hashes)
     # A table of the hashes' first bits rules out most places, far faster than a search would.

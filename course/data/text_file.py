@@ -15,12 +15,13 @@ from course.text import decode
 _PARTS = 20  # text8's convention: the last twentieth is held out, and the one before validates
 _FEWEST_WINDOWS = 2  # a standard error needs two
 _PASSAGE = 50  # characters in a row. Shorter ones recur in any language, and are fair to learn
+_LINE = 10  # the same for a whole line, as in a file of poems or of sentences
 
 
 def read_text(path: str | Path, L: int, encoding: str = "") -> Dataset:
     """Reads a file that is Unicode or else in `encoding`, and splits it 90:5:5 in reading order.
 
-    The last two splits leave out each passage that the first has too.
+    The last two splits leave out each passage and each line that the first has too.
     """
     path = Path(path)
     text = _read(path, encoding)
@@ -43,10 +44,13 @@ def read_text(path: str | Path, L: int, encoding: str = "") -> Dataset:
     train, *others = np.split(tokens, [-2 * part, -part])
     validation, held_out = (windows(each, L) for each in others)
     whole = Dataset(path.stem, Vocabulary(alphabet, L), train, 1, validation, held_out)
-    if 2 * part < _PASSAGE or not (seen := repeated(tokens[-2 * part :], train, _PASSAGE)).any():
+    lines = _repeated_lines(text[-2 * part :], text[: -2 * part])
+    passages = repeated(tokens[-2 * part :], train, _PASSAGE)
+    if not (seen := lines | passages).any():
         return whole
-    halves = np.split(seen, 2)
-    validation, held_out = (_fresh_windows(*each, L) for each in zip(others, halves, strict=True))
+    halves = zip(others, np.split(lines, 2), np.split(passages, 2), strict=True)
+    # Without a whole line, a text is still a text. A passage leaves a gap that no window spans.
+    validation, held_out = (_fresh_windows(x[~gone], gaps[~gone], L) for x, gone, gaps in halves)
     if min(len(validation), len(held_out)) < _FEWEST_WINDOWS:
         sentence = _(
             "{path} repeats itself: {share:.0%} of its last tenth also occurs earlier, so too "
@@ -63,11 +67,18 @@ def _read(path: Path, encoding: str) -> str:
     if text is None or "\0" in text:
         sentence = _(
             "{path} is not text in {encodings}. Save it as UTF-8, or tell `d3pm train` its "
-            "encoding, as in `--encoding big5`."
+            "encoding, as in `--encoding big5` (or gbk, cp1252, utf-16-le)."
         )
         encodings = " / ".join(filter(None, ["UTF-8", "UTF-16", encoding]))
         raise InputError(sentence.format(path=path, encodings=encodings))
     return normalised(text)
+
+
+def _repeated_lines(text: str, elsewhere: str) -> np.ndarray:
+    """For each character, whether it is in a line that `elsewhere` has too."""
+    lines, known = text.splitlines(keepends=True), set(elsewhere.splitlines(keepends=True))
+    is_known = [len(line.strip()) >= _LINE and line in known for line in lines]
+    return np.repeat(is_known, list(map(len, lines)))
 
 
 def _fresh_windows(tokens: np.ndarray, seen: np.ndarray, L: int) -> np.ndarray:

@@ -179,7 +179,16 @@ class Assignment:
     def masters(self) -> list[Master]:
         if links.origins(self.source):
             links.link(self.source, self.borrowed)
-        return [self.master(path) for path in self.master_paths]
+        masters = [self.master(path) for path in self.master_paths]
+        by_tests: dict[tuple[tuple[str, str], ...], Master] = {}
+        for master in (master for master in masters if master.graded):
+            asked = tuple((cell.id, cell.source) for cell in master.cells if cell.nbgrader)
+            if (first := by_tests.setdefault(asked, master)) is not master:
+                raise InputError(
+                    f"{first.name} and {master.name} are copies of one master, so its marks would "
+                    f"count twice in {self.name}. Move one of them out of source/"
+                )
+        return masters
 
     @property
     def points(self) -> float:
@@ -240,7 +249,7 @@ class Assignment:
         return replace(
             master,
             editions=editions,
-            files=self.files,
+            files=self.files | {n: self._beside[n] for n in self.kept_back if master.tests_use(n)},
             shipped_ids=frozenset(cell.id for cell in ours),
             shipped_names=frozenset(name for statement in code for name in statement.binds),
         )

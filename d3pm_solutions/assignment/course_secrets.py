@@ -7,6 +7,7 @@ from pathlib import Path
 
 from course.errors import InputError
 from d3pm_solutions.assignment.course_directory import Assignment, Course, unit
+from d3pm_solutions.assignment.masters import MasterCell
 from d3pm_solutions.assignment.parsing import delimiters, master_cells, read_notebook
 from d3pm_solutions.assignment.secrets import Run, Secret, Secrets, runs_of, secrets_of
 from d3pm_solutions.assignment.translations import translation_of
@@ -15,16 +16,19 @@ from d3pm_solutions.assignment.translations import translation_of
 def secrets_of_course(course: Course) -> Secrets:
     """A broken master is refused when it is used. Until then, only its delimiters are known."""
     homes = {path: each for each in course.assignments for path in each.master_paths}
-    found, markers = list[Secret](), delimiters(course.config)
+    found, handed_out, markers = list[Secret](), set[Run](), delimiters(course.config)
     for path, assignment in homes.items():
         with suppress(InputError):
-            found += _of_master(assignment, path, markers)
-    return Secrets(tuple(dict.fromkeys(found)), markers)
+            cells = master_cells(read_notebook(path), path, course.config)
+            handed_out |= _handed_out(cells)
+            found += _of_master(assignment, path, cells, markers)
+    return Secrets(tuple(dict.fromkeys(found)), frozenset(handed_out), markers)
 
 
-def _of_master(assignment: Assignment, path: Path, markers: tuple[str, ...]) -> Iterator[Secret]:
+def _of_master(
+    assignment: Assignment, path: Path, cells: tuple[MasterCell, ...], markers: tuple[str, ...]
+) -> Iterator[Secret]:
     course = assignment.course
-    cells = master_cells(read_notebook(path), path, course.config)
     hiding = [cell for cell in cells if cell.nbgrader and cell.source != cell.released]
     for language in course.languages:  # English is first, and has no translations
         texts = translation_of(assignment, path.name, language).current()
@@ -37,7 +41,13 @@ def _of_master(assignment: Assignment, path: Path, markers: tuple[str, ...]) -> 
 
 @cache
 def _in_the_unit() -> set[Run]:
-    """All that the unit itself hands out."""
-    folders = (each.edition(unit().language) for each in unit().assignments)
-    notebooks = (read_notebook(path) for folder in folders for path in folder.glob("*.ipynb"))
-    return {run for nb in notebooks for cell in nb.cells for run in runs_of(cell.source)}
+    """All that the unit hands out. Not from release/, which is being checked."""
+    paths = (path for each in unit().assignments for path in each.master_paths)
+    masters = (master_cells(read_notebook(path), path, unit().config) for path in paths)
+    return set[Run]().union(*map(_handed_out, masters))
+
+
+def _handed_out(cells: tuple[MasterCell, ...]) -> set[Run]:
+    """Nothing, for a notebook without marks, since it may be a solved copy of another."""
+    shown = cells if any(cell.is_graded for cell in cells) else ()
+    return {run for cell in shown for run in runs_of(cell.released)}

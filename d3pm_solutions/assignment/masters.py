@@ -97,7 +97,7 @@ class Master:
     kernelspec: dict[str, Any]
     delimiters: tuple[str, ...]  # the lines that begin and end a solution, and then a mark scheme
     editions: dict[str, dict[str, str]] = field(default_factory=dict)  # prose by language and id
-    files: dict[str, bytes] = field(default_factory=dict)  # what lies beside it
+    files: dict[str, bytes] = field(default_factory=dict)  # what its run finds beside it
     shipped_ids: frozenset[str] = frozenset()  # the cells that came with the unit
     shipped_names: frozenset[str] = frozenset()  # and the names that those defined
 
@@ -122,6 +122,12 @@ class Master:
         return {name: cell for name, cell in homes.items() if name in named} or {
             name: cell for cell in above[-1:] for name in cell.answers
         }
+
+    def tests_use(self, file: str) -> bool:
+        """Whether a test names this file, or imports it."""
+        module = re.escape(file.removesuffix(".py").replace("/", "."))
+        mention = re.compile(rf"{re.escape(file)}|\b(from|import) +{module}\b")
+        return any(mention.search(cell.source) for cell in self.cells if cell.role == "test")
 
     def wordings(self, cell: MasterCell) -> list[str]:
         """A cell's text as it was handed out, in each language."""

@@ -23,7 +23,7 @@ Encoding = Annotated[
     Option(
         "--encoding",
         metavar="NAME",
-        callback=lambda name: name and codec(name),
+        callback=lambda name: name and codec(name) and name,
         help="Of any text or file name that is not Unicode, such as big5 or gbk.",
     ),
 ]

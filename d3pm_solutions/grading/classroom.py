@@ -33,6 +33,7 @@ _PASSED_OVER = (
     "Passed over, since a later hand-in is here already: {}. "
     "To take one all the same, grade that student's files alone, with --student ID."
 )
+_KEPT_BACK = "Kept from students' code, as from their handout: {}. `d3pm release` says why."
 
 
 @dataclass(frozen=True)
@@ -80,11 +81,15 @@ def grade_class(source: Path | None, assignment: Assignment, options: Options) -
             faults = _grade(assignment, book, waiting, kept, options.jobs, isolation)
         summary = write_reports(assignment, faults)
     skipped = len(students) - len(waiting)
+    given = {name for master in assignment.masters for name in master.files}
+    kept_back = [name for name in assignment.kept_back if name not in given]
     lines = [
         f"Graded {len(waiting) - len(faults)}. Skipped {skipped} with unchanged work and checks.",
         *(f"{student}: {not_graded(fault).text}." for student, fault in faults.items()),
         *([_PASSED_OVER.format(", ".join(old))] if old else []),
+        *([f"Sandbox: {isolation.sandbox}."] if waiting and isolation.sandbox else []),
         *([f"Late penalty: {kept.late_penalty:g}% a day."] if kept.late_penalty else []),
+        *([_KEPT_BACK.format(", ".join(kept_back))] if kept_back else []),
         summary,
     ]
     return "\n".join(lines), len(faults)

@@ -8,11 +8,16 @@ from course.errors import InputError
 from d3pm_solutions.assignment.course_directory import Assignment
 from d3pm_solutions.assignment.parsing import read_notebook
 
+_IF_MEANT = (
+    "If students are meant to have it, add its name to `c.StudentEdition.give_away = [...]` "
+    "in nbgrader_config.py."
+)
+
 
 def lines(assignment: Assignment) -> list[str]:
     """One for each file beside the masters that students do not get."""
     return [
-        f"Kept back {name}, which holds {secret}. {_if_meant(name)}"
+        f"Kept back {name}, which holds {secret}. {_IF_MEANT}"
         for name, secret in assignment.kept_back.items()
     ]
 
@@ -22,7 +27,7 @@ def require_no_answer(assignment: Assignment, name: str, nb: NotebookNode) -> No
     if secret := _in_notebook(assignment, name, nb):
         raise InputError(
             f"students' copy of {name} would hold {secret}. Take that out, or move the notebook "
-            f"out of {assignment.source}. {_if_meant(name)}"
+            f"out of {assignment.source}. {_IF_MEANT}"
         )
 
 
@@ -42,10 +47,3 @@ def _in_notebook(assignment: Assignment, name: str, nb: NotebookNode) -> str:
     course = assignment.course
     sources = (cell.source for cell in nb.cells)
     return "" if name in course.given_away else course.secrets.in_notebook(sources)
-
-
-def _if_meant(name: str) -> str:
-    return (
-        "If students are meant to have it, put "
-        f"`c.StudentEdition.give_away = [{name!r}]` in nbgrader_config.py."
-    )

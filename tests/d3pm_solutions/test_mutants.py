@@ -45,7 +45,7 @@ EQUIVALENT = {
     "response_loss": {".sum(1)": "axis 1 is the last"},
     "highest": {"argsort(1": "axis 1 is the last"},
     "sample_fixed_count": SAMPLERS | {"torch.randn": "any continuous scores give a random order"},
-    "sample_by_confidence": SAMPLERS | {"gather(1,": "axis 1 is the last"},
+    "sample_by_confidence": SAMPLERS | {"])[..., -1]": "that axis has one entry"},
     "sample_in_blocks": SAMPLERS | {"torch.randn": "any continuous scores give a random order"},
 }
 

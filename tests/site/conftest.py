@@ -26,8 +26,12 @@ def site(tmp_path_factory):
     folder = tmp_path_factory.mktemp("www") / "spring term/d3pm"
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("D3PM_QUICK", "1")
-        done = d3pm("site", folder, cwd=course)
-    assert (done.code, done.err) == (0, "")
+        done = d3pm("site", folder, "--assignment", "d3pm", "--assignment", "beyond", cwd=course)
+    assert done.code == 0
+    assert [line.partition(" in ")[0] for line in done.err.splitlines()] == [
+        "08_denoiser gives away absorbing_loss",
+        "09_structured_chains gives away posterior",
+    ]
     return folder
 
 

@@ -16,10 +16,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn
 
-from d3pm_solutions.grading.inside import footprint, landlock, tasks
+from d3pm_solutions.grading.inside import footprint, landlock, semaphores, tasks
 from d3pm_solutions.grading.inside.libc import prctl
 
-_PR_SET_DUMPABLE, _PR_SET_CHILD_SUBREAPER = 4, 36
+_PR_SET_PDEATHSIG, _PR_SET_DUMPABLE, _PR_SET_CHILD_SUBREAPER = 1, 4, 36
 _SECONDS_BETWEEN_LOOKS = 0.05
 
 
@@ -48,6 +48,7 @@ def fork_on_request(
         with contextlib.suppress(OSError):  # the child does this too, and may have been first
             os.setpgid(child, child)
         try:
+            control.send(str(child).encode())
             _stand_guard(control, child, processes, disk)
         finally:
             exit_code = _kill_family(child)
@@ -60,8 +61,10 @@ def _be_the_child(
     try:
         os.setpgid(0, 0)
         prctl(_PR_SET_DUMPABLE, 1)
+        prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
         if rules:
             landlock.confine(**rules)
+            semaphores.keep_them_in_memory()
         else:  # only in a user namespace does this count the student's threads and no others
             with contextlib.suppress(ValueError):  # it is lower already
                 resource.setrlimit(resource.RLIMIT_NPROC, (8 * processes, 8 * processes))

@@ -22,7 +22,7 @@ from d3pm_solutions.grading.inside.instructors_test import run_test
 
 
 def serve(shell: InteractiveShell, incoming: int, outgoing: int) -> None:
-    """A reply is one line: the first stand-in that the request used, a tab, and the outcome."""
+    """A reply is one line: the stand-ins that the request used, a tab, and the outcome."""
     nowhere = os.open(os.devnull, os.O_RDWR)
     for standard in (0, 1, 2):
         os.dup2(nowhere, standard)
@@ -34,9 +34,9 @@ def serve(shell: InteractiveShell, incoming: int, outgoing: int) -> None:
             outcome = stand_ins.with_colab_if_needed(obey, request.get("code", ""))
             if os.getpid() != session.pid:  # the student's code forked, and one reply is due
                 break
-            stand_in = "".join(stand_ins.used[:1])
+            used = ",".join(dict.fromkeys(stand_ins.used))
             stand_ins.used.clear()
-            replies.write(f"{stand_in}\t{wire.dumps(outcome)}\n".encode())
+            replies.write(f"{used}\t{wire.dumps(outcome)}\n".encode())
             replies.flush()
     os._exit(0)  # without waiting for any thread that the student's code started
 

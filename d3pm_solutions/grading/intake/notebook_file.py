@@ -67,9 +67,8 @@ def read(path: str, data: bytes, encoding: str = "") -> Notebook:
     """Raises InputError, with the cause, if `data` is no notebook."""
     if not data.strip():
         raise InputError("the file is empty")
-    text = decode(data, encoding)
     try:
-        content = _ascii_part(data) if text is None else json.loads(text, strict=False)
+        content, is_ascii_only = _parsed(data, encoding)
     except (ValueError, RecursionError) as error:
         raise InputError(
             f"it is not valid JSON, so it is damaged or no notebook ({error})"
@@ -88,7 +87,16 @@ def read(path: str, data: bytes, encoding: str = "") -> Notebook:
     spoken = (found[1] for c in kept if c.is_setup and (found := _LANGUAGE.search(c.source)))
     language = _text(_part(ours, "language")) or next(spoken, "")
     claim = _text(_part(ours, "notebook"))
-    return Notebook(path, kept, claim, language, _passed(content), is_ascii_only=text is None)
+    return Notebook(path, kept, claim, language, _passed(content), is_ascii_only)
+
+
+def _parsed(data: bytes, encoding: str) -> tuple[Any, bool]:
+    """The JSON, and whether only its ASCII was read. `encoding` may be a classmate's."""
+    if (text := decode(data)) is not None:
+        return json.loads(text, strict=False), False
+    with suppress(ValueError):
+        return json.loads(decode(data, encoding) or "", strict=False), False
+    return _ascii_part(data), True
 
 
 def _ascii_part(data: bytes) -> Any:
@@ -98,7 +106,10 @@ def _ascii_part(data: bytes) -> Any:
     escape, or an escape for it, breaks the JSON or joins two lines of code.
     """
     text, by_line_breaks = data.removeprefix(BOM_UTF8).decode("latin-1"), {}
-    for character in ("[\x81-\xfe][\x40-\xfe]|[\x80-\xff]", "[\x80-\xff]"):
+    for character in (
+        "[\x80-\xff]",
+        "[\x81-\xfe][\x40-\xfe]|[\x80-\xff]",
+    ):  # a tie goes to the last
         reading = re.sub(character, "\ufffd", text)
         line_breaks = re.findall(r"\\.", reading).count(r"\n")
         with suppress(ValueError):

@@ -52,8 +52,9 @@ def read_sheet(data: bytes, encoding: str = "") -> Sheet:
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise InputError("it is a workbook. Save it as CSV")
     if (text := decode(data, encoding)) is None:
-        known = f"Unicode or {encoding}" if encoding else "Unicode"
-        raise InputError(f"it is not in {known}. Save it as CSV UTF-8, or {ENCODING_CURE}")
+        if encoding:
+            raise InputError(f"it is neither in Unicode nor in {encoding}. Save it as CSV UTF-8")
+        raise InputError(f"it is not in Unicode. Save it as CSV UTF-8, or {ENCODING_CURE}")
     sheets = []
     for delimiter in ",;\t|":
         reader = csv.reader(

@@ -33,7 +33,7 @@ FRUGAL = {
 }
 # Should code start more threads all the same, they sleep and do not spin while one lacks a core.
 _NO_SPINNING = {"OMP_WAIT_POLICY": "PASSIVE", "KMP_BLOCKTIME": "0", "OPENBLAS_THREAD_TIMEOUT": "4"}
-_PASSED_ON = ("PATH", "SYSTEMROOT", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "CONDA_PREFIX")
+_PASSED_ON = ("SYSTEMROOT", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "CONDA_PREFIX")
 SECONDS_TO_START = 600
 _SECONDS_TO_TIDY = 30
 
@@ -112,11 +112,16 @@ class Forking:
         ours, theirs = socket.socketpair()
         with theirs:
             socket.send_fds(control, [json.dumps(task).encode()], [theirs.fileno()])
+        if not (child := _next_word(control, SECONDS_TO_START)):
+            self.close()
+            raise OSError("the sandbox ended as it loaded the libraries")
 
         def end() -> int:
             with contextlib.suppress(OSError):
                 control.send(b"end")
             if not (exit_code := _next_word(control, _SECONDS_TO_TIDY)):
+                if not self._wrapper:  # bubblewrap's processes end with its first one
+                    _kill_group(int(child))
                 self.close()
             with contextlib.suppress(OSError):
                 ours.shutdown(socket.SHUT_RDWR)
@@ -201,11 +206,16 @@ def kill_descendants(pid: int) -> None:
 
 def _kill(process: subprocess.Popen[bytes]) -> None:
     kill_descendants(process.pid)
-    if sys.platform != "win32":
-        with contextlib.suppress(OSError):
-            os.killpg(process.pid, signal.SIGKILL)  # orphans too
+    _kill_group(process.pid)
     process.kill()
     process.wait()
+
+
+def _kill_group(leader: int) -> None:
+    """That reaches orphans too."""
+    if sys.platform != "win32":
+        with contextlib.suppress(OSError):
+            os.killpg(leader, signal.SIGKILL)
 
 
 def _program() -> list[str]:
@@ -229,6 +239,10 @@ def _environment(work: str) -> dict[str, str]:
     """Built from nothing, since the grader's own may hold tokens and passwords."""
     return {
         **{name: os.environ[name] for name in _PASSED_ON if name in os.environ},
+        # The usual programs come first, however the grader was started.
+        "PATH": os.pathsep.join(
+            [str(Path(sys.executable).parent), os.defpath, *os.get_exec_path()]
+        ),
         **FRUGAL,
         **_NO_SPINNING,
         **dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP"), work),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from d3pm_solutions.grading.intake.files import MB
-from d3pm_solutions.grading.isolation.usage import Tree, root_memory, usage
+from d3pm_solutions.grading.isolation.usage import Tree, Usage, root_memory, usage
 
 Breach = Literal["time", "memory", "disk", "processes", "ended", "killed", "garbled"]
 
@@ -45,9 +45,9 @@ class Watch:
     def __init__(self, tree: Tree, limits: Limits) -> None:
         self._tree, self._limits = tree, limits
         first = usage(tree)
-        self._cpu, self._queued, self._files = first.cpu, first.queued, first.disk
+        self._cpu, self._queued, self._files = dict(first.cpu), dict(first.queued), first.disk
         self._libraries = max([root_memory(tree), *first.memory])
-        self._asleep = 0.0
+        self._asleep, self._last = 0.0, first
         self.resume()
 
     @property
@@ -74,20 +74,24 @@ class Watch:
         if now - self._looked > _PAUSE_SECONDS:
             self.resume()
         elif waiting:
-            self._count_sleep(now, found.awake)
+            self._count_sleep(now, found)
+        self._last = found
 
     @property
     def _busy(self) -> float:
         return sum(self._cpu.values()) + sum(self._queued.values())
 
-    def _count_sleep(self, now: float, awake: bool | None) -> None:
+    def _count_sleep(self, now: float, found: Usage) -> None:
         """Sleep is charged one look late, in case the reply was on its way to the grader."""
         self._asleep += self._seen_asleep
         self._seen_asleep, self._looked = 0.0, now
         elapsed, busy = now - self._since, self._busy - self._busy_before
+        awake = found.awake
+        # A thread that ends takes its last waits with it, and they must not pass for sleep.
+        if self._last.queued.keys() - found.queued.keys() and (awake or self._last.awake):
+            self._since, self._busy_before = now, self._busy
         # The kernel adds a wait to its figures only once the wait is over.
-        if awake or (awake is None and elapsed < 1):
-            return
-        if awake is False or busy < _IDLE_SHARE * elapsed:
-            self._seen_asleep = max(0, elapsed - busy)
-        self._since, self._busy_before = now, self._busy
+        elif awake is False or (awake is None and elapsed >= 1):
+            if awake is False or busy < _IDLE_SHARE * elapsed:
+                self._seen_asleep = max(0, elapsed - busy)
+            self._since, self._busy_before = now, self._busy

@@ -29,7 +29,7 @@ class Relay:
         self._requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._replies: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._open = True
-        self.stand_in = ""  # the first that the code has used
+        self.stand_ins: set[str] = set()  # that the code has used
         # A thread, since a process that stops reading or writing must not hold up the grader.
         threading.Thread(target=self._exchange, daemon=True).start()
         inside = {
@@ -91,8 +91,8 @@ class Relay:
                 raise Stopped("time")
         if not line:
             raise Stopped("ended")
-        stand_in, _tab, outcome = line.partition(b"\t")
-        self.stand_in = self.stand_in or stand_in[:100].decode(errors="replace")
+        used, _tab, outcome = line.partition(b"\t")
+        self.stand_ins.update(filter(None, used[:200].decode(errors="replace").split(",")))
         try:
             return wire.load_outcome(outcome)
         except ValueError as error:

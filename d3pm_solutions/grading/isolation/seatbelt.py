@@ -18,11 +18,22 @@ _PROFILE = """(version 1)
 
 def command(private: Sequence[Path], work: Path) -> list[str]:
     """Put the program after it. Paths go in as parameters, so none is read as part of a rule."""
-    rules = {path.resolve(): "allow file-read* file-map-executable" for path in view.shown()}
+    rules = {
+        path.resolve(): "allow file-read* file-read-data file-map-executable"
+        for path in view.shown()
+    }
     rules |= dict.fromkeys(view.hidden(private), "deny file-read-data")
     rules[work.resolve()] = "allow file-read* file-write*"
     # Outer ones first, since the last rule that matches wins.
-    paths = sorted(rules, key=lambda path: len(path.parts))
-    lines = (f'({rules[path]} (subpath (param "P{i}")))' for i, path in enumerate(paths))
-    parameters = (f"-DP{i}={path}" for i, path in enumerate(paths))
+    table = [(rules[path], "subpath", path) for path in sorted(rules, key=lambda p: len(p.parts))]
+    table += [("allow file-read-data", "literal", path) for path in on_the_way_in()]
+    lines = (f'({rule} ({extent} (param "P{i}")))' for i, (rule, extent, _) in enumerate(table))
+    parameters = (f"-DP{i}={path}" for i, (_rule, _extent, path) in enumerate(table))
     return ["/usr/bin/sandbox-exec", "-p", _PROFILE + "\n".join(lines), *parameters, "--"]
+
+
+def on_the_way_in() -> list[Path]:
+    """What Python lists and reads to import the kit and `inside`, since it starts confined."""
+    packages = [view.SOLUTIONS, view.INSIDE.parent]
+    folders = [view.KIT.parent, view.SOLUTIONS.parent, *packages]
+    return [*folders, *(package / "__init__.py" for package in packages)]

@@ -28,12 +28,12 @@ _LIMITS = {
 }
 _FOR_A_PERSON = ("killed", "garbled")
 _NO_FILE = r"ModuleNotFoundError|FileNotFoundError|File `.*` not found"
+_FORBIDDEN = r"PermissionError|Read-only file system|Function not implemented"
 _MAY_DEFINE_ANYTHING = re.compile(r"import +\*|%(run|load)\b|\bexec\(")
 # Errors that may be this machine's and not the student's.
 _NOT_HERE = re.compile(
     rf"(?m)^.*({_NO_FILE}|ImportError|URLError|ConnectionError|CUDA|NVIDIA|\bMPS\b|\bmps\b"
-    r"|PermissionError|Read-only file system|Function not implemented"
-    + (r"|SyntaxError: f-string).*" if sys.version_info < (3, 12) else r").*")
+    rf"|{_FORBIDDEN}" + (r"|SyntaxError: f-string).*" if sys.version_info < (3, 12) else r").*")
 )
 
 
@@ -70,12 +70,16 @@ def about_a_loss(run: Run, copy: Copy, test: MasterCell, mark: Mark) -> list[Not
     found = _NOT_HERE.search("\n".join([mark.message, *failed]))
     if found and SOLUTIONS not in found[0]:  # that has a note of its own
         advice = "If you supply what is missing, grade again with --force"
+        if re.search(_FORBIDDEN, found[0]):
+            advice = "The sandbox forbids the network, and files outside the notebook's folder"
         doubts.append(
             f"{test.name} fails, perhaps only here: {found[0].strip(' .')[:200]}. {advice}"
         )
-    if run.stand_in and mark.status != "unattempted":
+    # Asking for one's name is common, and does not make an answer show a known mistake.
+    stand_ins = run.stand_ins - ({"input"} if mark.mistake else set())
+    if stand_ins and mark.status != "unattempted":
         doubts.append(
-            f"{test.name} fails, and may need {run.stand_in}, which gives nothing real in grading"
+            f"{test.name} fails, and may need {min(stand_ins)}, which gives nothing real in grading"
         )
     if any(step.is_own for step in run.left_out) and mark.status in ("wrong", "error"):
         doubts.append(f"{test.name} fails below a cell that was left out, and may need it")
@@ -85,7 +89,8 @@ def about_a_loss(run: Run, copy: Copy, test: MasterCell, mark: Mark) -> list[Not
         name for name, home in subjects.items() if home.answers[name] or "NameError" in mark.message
     ]
     if mark.status == "unattempted" or not all(name in run.defined for name in due):
-        if any(s.is_function and s.binds.isdisjoint(subjects) for s in own):
+        was_left_out = any(s.cell and s.cell.defines(name) for s in run.left_out for name in due)
+        if not was_left_out and any(s.is_function and s.binds.isdisjoint(subjects) for s in own):
             doubts.append(f"{test.name}: its cell defines a function of another name")
         elif mark.status != "unattempted" and not failed:
             doubts.append(f"{test.name}: its cell runs, but does not define it")
@@ -110,7 +115,7 @@ def about_the_run(run: Run, copy: Copy) -> list[Note]:
 
 
 def never_reached(test: MasterCell) -> Note:
-    return Note("review", f"{test.name} was never tried, as the code around it ran out of time")
+    return Note("review", f"{test.name} was never tried, as the code around it hangs or crashes")
 
 
 def lacked_a_file(run: Run) -> bool:

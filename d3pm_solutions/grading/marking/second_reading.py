@@ -19,6 +19,7 @@ from d3pm_solutions.grading.results import Mark, Note, Status
 from d3pm_solutions.messages import _
 
 _WAS_NOT_THERE = re.compile(r"NameError|object is not callable")
+_MOST_LEFT_OUT = 20  # statements
 
 
 def read_again(
@@ -31,12 +32,13 @@ def read_again(
 ) -> tuple[dict[MasterCell, tuple[Mark, Note]], list[MasterCell]]:
     """Returns the marks that it raises, each with its note, and the tests that it could not try.
 
-    Those are the tests whose answer neither reading had the time to define.
+    Those are the tests whose answer neither reading got as far as defining.
     """
     master, latest = copy.master, dict(lost)
     raised: dict[MasterCell, tuple[Mark, Note]] = {}
     functions = [name for name, cell in master.answers.items() if cell.answers[name]]
-    run = Run(one_by_one(steps, master), folder, conditions, list(master.answers), functions)
+    steps = one_by_one(steps, master)
+    run = Run(steps, folder, conditions, list(master.answers), functions, _MOST_LEFT_OUT)
     waiting: list[MasterCell] = []
     with closing(run):
         for end in _moments(run):
@@ -45,8 +47,8 @@ def read_again(
             waiting += filter(None, arrived)
             for test in list(filter(None, arrived) if step.is_test else waiting):
                 run.advance(end - step.is_test)
-                if run.seconds > 2 * conditions.limits.seconds_a_test:
-                    return raised, _never_tried(latest)
+                if run.is_abandoned or run.seconds > 2 * conditions.limits.seconds_a_test:
+                    return raised, [each for each in latest if _was_not_defined(latest[each])]
                 # A good line of a cell that was left out has been run for the first time.
                 is_new = step.is_test and cells_were_left_out
                 if not (is_new or _may_differ(run, copy, test, latest[test])):
@@ -58,11 +60,8 @@ def read_again(
                     raised[test] = mark, _note(copy, test, lost[test], mark, step)
                 if mark.points == mark.max:
                     waiting.remove(test)
-    return raised, _never_tried(latest)
-
-
-def _never_tried(marks: dict[MasterCell, Mark]) -> list[MasterCell]:
-    return [test for test, m in marks.items() if m.status == "timeout" and _was_not_defined(m)]
+    timed_out = (test for test, mark in latest.items() if mark.status == "timeout")
+    return raised, [test for test in timed_out if _was_not_defined(latest[test])]
 
 
 def _was_not_defined(mark: Mark) -> bool:

@@ -25,10 +25,9 @@ _PRELOADED = {
     "course.training": re.compile(r"\b(training|displays|pretrained)\b"),
     "course.training.displays": re.compile(r"\b(displays|pretrained)\b"),
     "course.pretrained": re.compile(r"\bpretrained\b"),
-    "torch._dynamo": re.compile(r"\boptim\."),  # the first optimiser imports it
+    "torch._dynamo": re.compile(r"\boptim\b"),  # the first optimiser imports it
     "matplotlib.pyplot": re.compile(r"matplotlib|pylab"),
 }
-_MAX_LEFT_OUT = 8
 
 
 @dataclass(frozen=True)
@@ -54,6 +53,7 @@ class Run:
         conditions: Conditions,
         answers: Sequence[str],
         protected: Sequence[str] = (),
+        most_left_out: int = 8,
     ) -> None:
         self.steps, self._folder, self._conditions = steps, folder, conditions
         self._names = {"answers": list(answers), "protected": list(protected)}
@@ -61,7 +61,7 @@ class Run:
         code = "\n".join([*(step.code for step in steps), *modules])
         self._modules = [module for module, sign in _PRELOADED.items() if sign.search(code)]
         self._relay: Relay | None = None
-        self._next = 0
+        self._next, self._most_left_out = 0, most_left_out
         self._began = self._seconds_before = 0.0
         self._death = Outcome("timeout")
         self.left_out: dict[Step, str] = {}  # with the limit that each met
@@ -69,7 +69,7 @@ class Run:
         self.defined: dict[str, list[Step]] = {}  # the steps that gave each answer a value
         self.limits_met: set[str] = set()  # since `advance` last returned
         self.errors: set[str] = set()  # of every request
-        self.stand_in = ""  # the first that the code was given in place of a real value
+        self.stand_ins: set[str] = set()  # that the code was given in place of real values
 
     @property
     def seconds(self) -> float:
@@ -77,7 +77,7 @@ class Run:
 
     @property
     def is_abandoned(self) -> bool:
-        return len(self.left_out) > _MAX_LEFT_OUT
+        return len(self.left_out) > self._most_left_out
 
     def advance(self, end: int) -> None:
         """Afterwards, the shell has run the steps before `end`, unless the run is abandoned."""
@@ -113,7 +113,7 @@ class Run:
             kind: Any = "timeout" if stop.breach == "time" else "error"
             self._death = Outcome(kind, text=told(stop.breach, limits))
             return self._death
-        self.stand_in = self.stand_in or self._relay.stand_in
+        self.stand_ins |= self._relay.stand_ins
         if len(outcome.printed) >= MAX_TEXT:
             self.limits_met.add("output")
         if outcome.kind == "error":

@@ -52,7 +52,8 @@ def mark_student(
     if others := [path for path in contents.others if path not in masters[0].files]:
         notes.append(Note("ok", f"not notebooks, so not graded on their own: {_listed(others)}"))
     if escaped := [str(path) for path in contents.files if ESCAPED.search(str(path))]:
-        text = f"names that are not in Unicode: {_listed(escaped)}. To read one, {ENCODING_CURE}"
+        cure = f"To read them, grade the download again and {ENCODING_CURE}"
+        text = f"names that are not in Unicode: {_listed(escaped)}. {cure}"
         notes.append(Note("ok", text))
     if not contents.notebooks:
         notes.append(Note("unreadable", "no notebook that can be read was handed in"))

@@ -53,7 +53,8 @@ def _checks_digest(assignment: Assignment, settings: Settings) -> str:
         [m.name for m in assignment.masters],
         [(c.id, c.source, c.released, c.nbgrader) for c in cells],
     ]
-    digest = hashlib.sha256(repr(sorted(assignment.files.items())).encode())
+    files = {name: data for master in assignment.masters for name, data in master.files.items()}
+    digest = hashlib.sha256(repr(sorted(files.items())).encode())
     digest.update(repr((settings.seed, settings.limits, settings.encoding, masters)).encode())
     kit = (path for path in KIT.rglob("*") if path.suffix in material.KIT_SUFFIXES)
     code = [*SOLUTIONS.rglob("*.py"), *kit]

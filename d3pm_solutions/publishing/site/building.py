@@ -121,7 +121,7 @@ def _write_page(
     colab = student_edition.colab_link(notebook.assignment, master, language)
     with speaking(language):
         page = pages.page(notebook.edition, master, run, colab, parts)
-    for name, content in master.files.items():  # the prose may show or link to one
+    for name, content in notebook.assignment.files.items():  # the prose may show or link to one
         write(sources / language / name, content)
     write(sources / language / file, nbformat.writes(page).encode())
     downloads = site / _folder(notebook.assignment.course, language) / pages.DOWNLOADS

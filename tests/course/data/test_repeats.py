@@ -59,6 +59,16 @@ def test_a_text_that_only_repeats_is_refused(period, tmp_path):
         read_text(saved(tmp_path, (letters(period) * 12_000)[:12_000]), 64)
 
 
+def test_short_lines_that_recur_in_any_order_are_left_out(tmp_path):
+    old = [f"{letters(24, seed).upper()}\n" for seed in range(100)] * 20
+    new = [f"{letters(24, seed)}\n" for seed in range(100, 2100)]
+    with pytest.raises(InputError, match="repeats itself"):
+        read_text(saved(tmp_path, "".join(random.Random(0).sample(old, 2000))), 64)
+    data = read_text(saved(tmp_path, "".join(random.Random(0).sample(old + new, 4000))), 64)
+    kept = "".join(map(data.vocabulary.decode, [*data.validation, *data.held_out]))
+    assert kept.islower() and len(kept) > 0.9 * (10_000 - data.repeats.count)
+
+
 def test_the_command_says_how_much_was_left_out(tmp_path, monkeypatch):
     monkeypatch.setenv("D3PM_QUICK", "1")
     saved(tmp_path, letters(100, 1).upper() + letters(9800) + letters(100, 1).upper())

@@ -71,3 +71,11 @@ def test_text_of_any_kind_is_read_rightly_or_refused_until_its_encoding_is_given
 def test_a_bad_file_is_named_with_its_cause(tmp_path, raw, cause):
     with pytest.raises(InputError, match=rf"book\.txt .*{cause}"):
         read(tmp_path, raw)
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"), [("привет мир", "utf-16-le"), ("月光", "iso2022_jp")]
+)
+def test_a_named_encoding_is_used_where_its_bytes_are_all_ascii(tmp_path, text, encoding):
+    data = read(tmp_path, (text * 100)[:200].encode(encoding), encoding=encoding)
+    assert data.vocabulary.alphabet == "".join(sorted(set(text)))

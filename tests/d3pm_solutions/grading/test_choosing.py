@@ -5,10 +5,11 @@ import sys
 
 import pytest
 
-from d3pm_solutions.grading.isolation import choosing, seatbelt, view
+from d3pm_solutions.grading.isolation import choosing, landlock, seatbelt, view
 from d3pm_solutions.grading.isolation.launchers import Starting
 from d3pm_solutions.grading.isolation.limits import Limits
-from tests.support.submissions import POSTERIOR, Work, rows, run, small_course, write_files
+from d3pm_solutions.grading.marking.shell import Conditions
+from tests.support.submissions import POSTERIOR, Work, marked, rows, run, small_course, write_files
 from tests.support.term import FILE, Instructor
 
 CANVAS = "Student,ID,SIS User ID,SIS Login ID,Section,d3pm (7)\nAnn,1,,,,\n"
@@ -64,10 +65,30 @@ def test_seatbelts_profile_takes_paths_as_parameters_and_hides_within_what_it_sh
     _program, _flag, profile, *parameters, _end = seatbelt.command([private], tmp_path / "work")
     assert "(allow default" not in profile
     rules = [line for line in profile.splitlines() if "(param" in line]
-    by_path = {p.partition("=")[2]: rule for p, rule in zip(parameters, rules, strict=True)}
+    by_path = {
+        p.partition("=")[2]: rule
+        for p, rule in zip(parameters, rules, strict=True)
+        if "subpath" in rule
+    }
     outer, inner = by_path[str(view.SOLUTIONS)], by_path[str(view.INSIDE)]
     assert (outer[:5], inner[:6], by_path[str(private)][:5]) == ("(deny", "(allow", "(deny")
     assert rules.index(outer) < rules.index(inner)
+
+
+def test_python_can_start_with_no_more_than_seatbelt_shows_it():
+    """Landlock stands in for it: the same paths, in force before Python starts."""
+    if cause := choosing.fault_of("Landlock"):
+        pytest.skip(cause)
+    rules = landlock.rules()
+    for path in seatbelt.on_the_way_in():
+        rules["listable" if path.is_dir() else "readable"].append(str(path))
+    code = (
+        "import os, sys; from d3pm_solutions.grading.inside.landlock import confine; "
+        f"confine(**{rules}); os.execv(sys.argv[1], sys.argv[1:])"
+    )
+    launcher = Starting(Limits(), lambda _work: [sys.executable, "-c", code])
+    assert choosing.probe(launcher) == ""
+    assert marked(Work(), Conditions(launcher, Limits(), seed=7)).points["posterior"] == 7
 
 
 @pytest.mark.parametrize(

@@ -36,6 +36,15 @@ def test_an_answer_that_could_not_be_parted_from_its_loop_is_for_a_person(condit
     assert (outcome.points["posterior"], outcome.status) == (0, "review")
 
 
+@pytest.mark.parametrize(("count", "points", "status"), [(9, 7, "repaired"), (25, 0, "review")])
+def test_many_statements_that_crash_below_an_answer(count, points, status, conditions):
+    cell = f"import os\n{RIGHT}\ndef train(seed):\n    os._exit(1)\n"
+    cell += "".join(f"\nm{i} = train({i})" for i in range(count))
+    outcome = marked(Work().write("posterior", cell), conditions)
+    assert (outcome.points["posterior"], outcome.status) == (points, status)
+    assert ("never tried" in outcome.notes, "another name" in outcome.notes) == (not points, False)
+
+
 def test_an_answer_that_itself_hangs_is_not(conditions):
     cell = f"{HEAD}    while True: pass\n\nposterior(0, 0, None, None)"
     outcome = marked(Work().write("posterior", cell), conditions)
@@ -50,6 +59,10 @@ def charged(monkeypatch, seconds, gap, running, queueing, state):
         awake = state(clock.looks)
         return Usage({1: running * clock.now}, {1: queueing * clock.now}, [0], 1, 0, awake)
 
+    return watched(monkeypatch, clock, usage, seconds, gap)
+
+
+def watched(monkeypatch, clock, usage, seconds, gap):
     monkeypatch.setattr(limits, "time", clock)
     monkeypatch.setattr(limits, "usage", usage)
     watch = limits.Watch(Tree(0, None), Limits())
@@ -86,6 +99,17 @@ def test_only_computing_and_sleeping_are_charged_however_seldom_the_watch_looks(
 ):
     seconds = charged(monkeypatch, 200, gap, running, queueing, state)
     assert seconds == pytest.approx(200 * share, rel=0.05)
+
+
+def test_the_waits_of_short_threads_are_not_taken_for_sleep(monkeypatch):
+    """Each look finds another one queueing, except the few that fall between two of them."""
+    clock = SimpleNamespace(now=0.0, looks=0, monotonic=lambda: clock.now)
+
+    def usage(_tree):
+        worker = {clock.looks + 2: 0.01} if clock.looks % 20 else {}
+        return Usage({1: 0.2 * clock.now}, {1: 0.0} | worker, [0], 2, 0, bool(worker))
+
+    assert watched(monkeypatch, clock, usage, 100, 0.1) == pytest.approx(20, rel=0.05)
 
 
 def test_a_suspended_machine_is_not_charged(monkeypatch):
@@ -137,9 +161,12 @@ def test_a_stand_in_behind_a_lost_mark_is_for_a_person(cell, named, conditions):
     assert after(cell, conditions).status == "ok"
 
 
-def test_a_wrong_answer_beside_a_plot_and_a_mounted_drive_is_just_wrong(conditions):
+def test_a_known_mistake_below_a_plot_a_drive_and_a_name_is_just_wrong(conditions):
     cell = "from google.colab import drive\ndrive.mount('/content')\nplots.bars({'a': [1]})"
-    assert after(f"from course import plots\n{cell}", conditions, answer=WRONG).status == "ok"
+    assert (
+        after(f"name = input()\nfrom course import plots\n{cell}", conditions, answer=WRONG).status
+        == "ok"
+    )
 
 
 def test_an_answer_that_needs_what_the_sandbox_forbids_is_for_a_person(conditions):

@@ -19,6 +19,7 @@ from course.language import speaking
 from d3pm_solutions.assignment.course_directory import Course
 from d3pm_solutions.grading.classroom import Options, grade_class
 from d3pm_solutions.grading.marking import workers
+from d3pm_solutions.grading.marking.shell import Conditions
 from d3pm_solutions.grading.records.settings import locked
 from d3pm_solutions.grading.records.standings import standings
 from d3pm_solutions.grading.reports.pages import prose
@@ -303,7 +304,8 @@ def test_a_run_that_is_killed_resumes_to_the_same_marks(graded, root):
 
 def test_a_fault_in_the_grader_leaves_the_earlier_marks_and_says_so(root, monkeypatch):
     def in_process(work, _jobs, masters, *_conditions):
-        return (workers.grade(student, folder, masters, None) for student, folder in work)
+        conditions = Conditions(None, None, seed=0)
+        return (workers.grade(student, folder, masters, conditions) for student, folder in work)
 
     before = rows(root / "grades.csv")
     notebook = (root / f"autograded/101/d3pm/{POSTERIOR}.ipynb").read_bytes()

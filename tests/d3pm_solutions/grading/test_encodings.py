@@ -3,9 +3,12 @@
 import csv
 import io
 import json
+from pathlib import PurePosixPath
 
 import pytest
 
+from d3pm_solutions.grading.intake.contents import contents_of
+from d3pm_solutions.grading.intake.files import File
 from d3pm_solutions.spreadsheets import as_csv
 from tests.support.submissions import (
     HEAD,
@@ -44,7 +47,9 @@ def test_a_legacy_roster_is_refused_until_its_encoding_is_given(instructor):
     command = ["grade", instructor.saves("a.zip", {f"s0/{FILE}": Work()}), "--roster", roster]
     assert instructor.tries(*command).refused("UTF-8, or give its encoding, as in --encoding big5")
     assert instructor.tries(*command, "--encoding", "big6").refused("no encoding 'big6'")
-    assert instructor.tries(*command, "--encoding", "ascii").refused("not in Unicode or ascii")
+    assert instructor.tries(*command, "--encoding", "ascii").refused(
+        "neither in Unicode nor in ascii"
+    )
     assert not (instructor.root / "submitted").exists()
     instructor.runs(*command, "--encoding", "Big5")
     assert [name for (name,) in instructor.table("name").values()] == names
@@ -92,11 +97,19 @@ def test_an_inner_zips_encoding_is_remembered(tmp_path):
 def test_a_legacy_notebook_keeps_its_marks_and_says_what_was_not_read(
     encoding, comment, conditions
 ):
-    source = f"# {comment}\n{RIGHT}# {comment}"
+    source = f"# {comment}\n{RIGHT}# {comment}\nprint(f'現在 {{1}}')"  # 現 ends in the byte of {
     work = Work().write("posterior", source.splitlines(keepends=True))
     outcome = marked({FILE: saved_in(encoding, work)}, conditions)
     assert outcome.points["posterior"] == 7 and outcome.status == "repaired"
     assert "only its ASCII was read" in outcome.notes
+
+
+def test_another_encoding_than_its_own_does_not_lose_a_notebook():
+    work = Work().write("posterior", f"# 許功蓋\n{RIGHT}")
+    (notebook,) = contents_of(
+        [File(PurePosixPath(FILE), 0, lambda: saved_in("big5", work))], "latin-1"
+    ).notebooks
+    assert notebook.is_ascii_only and RIGHT in "".join(cell.source for cell in notebook.cells)
 
 
 def test_a_person_decides_where_the_unread_characters_may_matter(conditions):

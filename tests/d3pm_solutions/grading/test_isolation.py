@@ -5,7 +5,7 @@ import signal
 import socket
 import subprocess
 import sys
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import PurePosixPath
 
@@ -16,7 +16,7 @@ from d3pm_solutions import material
 from d3pm_solutions.grading.isolation import choosing, landlock
 from d3pm_solutions.grading.isolation.choosing import Isolation
 from d3pm_solutions.grading.isolation.launchers import Forking, Starting
-from d3pm_solutions.grading.isolation.limits import Limits
+from d3pm_solutions.grading.isolation.limits import Limits, Stopped
 from d3pm_solutions.grading.isolation.relay import Relay
 from d3pm_solutions.grading.marking.shell import Conditions
 from d3pm_solutions.grading.repair.own_files import Folder
@@ -114,10 +114,14 @@ def test_ordinary_work_with_files_and_programs_succeeds(conditions):
     work = doing("assert open('b/c').read() == 'X\\n' and ran == ['2'] and mimetypes.knownfiles")
     work.add("!mkdir b && touch a && echo x | tr x X > a && chmod 600 a", before="posterior")
     cell = """
-import asyncio, mimetypes, shutil, subprocess, sys, tempfile, threading
+import asyncio, mimetypes, multiprocessing.pool, shutil, subprocess, sys, tempfile
+from concurrent.futures import ProcessPoolExecutor
+fork = multiprocessing.get_context('fork')
 shutil.copy2('a', 'b/c')
 tempfile.TemporaryFile().write(b'x')
 asyncio.run(asyncio.sleep(0))
+with multiprocessing.pool.ThreadPool(2) as threads, ProcessPoolExecutor(2, fork) as forks:
+    assert threads.map(abs, [-1]) == list(forks.map(abs, [-1])) == [1]
 mimetypes.init()
 ran = subprocess.check_output([sys.executable, '-c', 'print(1 + 1)'], text=True).split()
 """
@@ -180,6 +184,21 @@ def attempts(conditions, *codes):
         errors = [relay.ask(do="run", code=c, answers=[], protected=[]).text for c in cells][1:]
     assert all("[Errno" in error for error in errors if error), errors
     return [code for code, error in zip(codes, errors, strict=True) if not error]
+
+
+def test_the_death_of_the_forking_process_ends_all_that_it_started(sandbox):
+    marker = f"30.{os.getpid()}"
+    with closing(launcher(sandbox)) as processes:
+        relay = Relay(processes, LIMITS, [], Folder({}, PurePosixPath()), seed=0)
+        code = f"import subprocess; subprocess.Popen(['/bin/sleep', '{marker}'])"
+        relay.ask(do="run", code=code, answers=[], protected=[])
+        (sleeper,) = (p for p in psutil.Process().children(True) if marker in p.cmdline())
+        sleeper.parent().parent().kill()
+        with pytest.raises(Stopped, match="killed"):
+            relay.ask(do="run", code="while True: pass", answers=[], protected=[])
+    with suppress(psutil.NoSuchProcess, psutil.TimeoutExpired):
+        sleeper.wait(5)
+    assert not sleeper.is_running() or sleeper.status() == psutil.STATUS_ZOMBIE
 
 
 def test_the_probe_passes_it(conditions):

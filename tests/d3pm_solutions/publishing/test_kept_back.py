@@ -5,6 +5,7 @@ import io
 import json
 import re
 import shutil
+import tarfile
 import zipfile
 from types import SimpleNamespace
 
@@ -38,6 +39,13 @@ def as_pdf(text):
     return file.getvalue()
 
 
+def tarred(data):
+    with tarfile.open(fileobj=(file := io.BytesIO()), mode="w:xz") as archive:
+        (member := tarfile.TarInfo("a")).size = len(data)
+        archive.addfile(member, io.BytesIO(data))
+    return file.getvalue()
+
+
 def section_of_the_translation():
     text = (ROOT / "translations/zh-TW/05_x0_parametrization.md").read_text(encoding="utf-8")
     return text.partition("BEGIN MARK SCHEME ===")[2].partition("=== END")[0]
@@ -49,11 +57,18 @@ LEAKS = {
     "in escaped JSON": lambda: json.dumps(json.loads(UNMARKED)).encode(),
     "one function": ANSWER.encode,
     "in UTF-16, with tabs": lambda: ANSWER.replace("    ", "\t").encode("utf-16"),
+    "in rich text": lambda: ANSWER.replace("\n", "\\par\n").encode(),
+    "its lines, in prose": lambda: " and then ".join(ANSWER.splitlines()).encode(),
     "a quiz's key": CELLS["quiz_posterior"].encode,
     "a page": lambda: HTMLExporter().from_notebook_node(nbformat.reads(UNMARKED, 4))[0].encode(),
     "a PDF": lambda: as_pdf(ANSWER),
     "a zip in a zip": lambda: zipped({"a.zip": zipped({"b.py": ANSWER.encode()})}),
     "gzipped": lambda: gzip.compress(UNMARKED),
+    "in a tar": lambda: tarred(gzip.compress(UNMARKED)),
+    "in a zip, after a damaged file": lambda: zipped({"a": b"", "b": UNMARKED}).replace(
+        b"a\x03\0", b"a\xff\xff"
+    ),
+    "in an archive that cannot be read": lambda: b"7z\xbc\xaf\x27\x1c",
     "an editor's swap file": lambda: b"b0VIM\xff\0" + ANSWER.encode() + b"\0\xfe",
     "the reference answers": (ROOT / "d3pm_solutions/dense.py").read_bytes,
     "a mark scheme in Chinese": lambda: section_of_the_translation().encode(),
@@ -125,6 +140,19 @@ def test_nor_does_the_site_or_a_students_run_get_them(root):
     assert Course.at(root).assignment().masters[0].files.keys() == {"README.md", "data.csv"}
 
 
+def test_a_hidden_test_keeps_its_data_and_its_module(root):
+    rows = [[5.1, 3.5, "a setosa"], [4.9, 3.0, "a big virginica"], [6.2, 2.8, "one more setosa"]]
+    test = f"### BEGIN HIDDEN TESTS\nimport model\nassert load() == {rows}\n### END HIDDEN TESTS"
+    nb = nbformat.reads(MASTER, 4)
+    next(cell for cell in nb.cells if cell.id == "test_posterior").source = test
+    data = "\n".join(",".join(map(str, row)) for row in rows).encode()
+    files = {"03_posterior.ipynb": nbformat.writes(nb).encode(), "iris.csv": data}
+    write_files(root / "source/d3pm", files | {"model.py": ANSWER.encode()})
+    assignment = Course.at(root).assignment()
+    assert assignment.files.keys() == {"README.md", "data.csv", "iris.csv"}
+    assert assignment.masters[0].files.keys() == {*assignment.files, "model.py"}
+
+
 def test_an_instructor_can_give_one_away(root):
     configure(root, "c.StudentEdition.give_away = ['old/export.py']")
     assert handed_out(root)[0] == {"data.csv", "old/export.py"}
@@ -137,6 +165,26 @@ def test_a_solved_notebook_with_no_markers_or_metadata_is_refused(root):
         done = d3pm(*command, cwd=root)
         assert done.refused("03_solved.ipynb would hold the answer of posterior")
     assert not (root / "h.zip").exists() and not (root / "release").exists()
+
+
+def test_a_duplicate_of_a_master_is_refused(root):
+    write_files(root / "source/d3pm", {"03_posterior-Copy1.ipynb": MASTER})
+    assert d3pm("release", cwd=root).refused("its marks would count twice")
+
+
+def test_a_file_may_repeat_a_worked_example_that_is_close_to_an_answer(root):
+    example = (
+        "def rows(M):\n    M = np.asarray(M, dtype=float)\n    z = M.sum(axis=1)\n    return M / z"
+    )
+    answer = example.replace("rows(M):", "columns(M):\n    ### BEGIN SOLUTION").replace("=1", "=0")
+    nb = nbformat.reads(MASTER, 4)
+    next(
+        cell for cell in nb.cells if cell.id == "posterior"
+    ).source = f"{answer}\n    ### END SOLUTION"
+    nb.cells.append(new_code_cell(example))
+    files = {"03_posterior.ipynb": nbformat.writes(nb).encode(), "tools.py": example.encode()}
+    write_files(root / "source/d3pm", files)
+    assert "tools.py" in Course.at(root).assignment().files
 
 
 def test_the_exchange_gets_none_from_either_command(root, tmp_path):
