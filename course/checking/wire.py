@@ -59,7 +59,9 @@ def decode(data: Any) -> Any:
         shape = [int(size) for size in data["shape"]]
         if min(shape, default=0) < 0 or math.prod(shape) > MAX_NUMBERS:
             raise ValueError(f"an array of shape {shape}")
-        return np.resize(np.array(data["data"], dtype=kind), shape)
+        period = np.array(data["data"], dtype=kind).ravel()
+        # `resize` alone would join the repeats one at a time.
+        return np.resize(np.tile(period, math.ceil(math.prod(shape) / max(1, period.size))), shape)
     if kind == "tuple":
         return tuple(decode(part) for part in data["items"])
     if kind == "dict":

@@ -59,7 +59,8 @@ def _from_proc(tree: Tree) -> Usage:
         for thread in listed(f"/proc/{pid}/task"):
             found.threads += 1
             folder = f"/proc/{pid}/task/{thread}"
-            found.awake = found.awake or _status(folder)[:1] in ([b"R"], [b"D"])
+            state = (fields if int(thread) == pid else _status(folder))[:1]
+            found.awake = found.awake or state in ([b"R"], [b"D"])
             if times := read(f"{folder}/schedstat").split():
                 found.queued[int(thread)] = int(times[1]) / 1e9
     return found

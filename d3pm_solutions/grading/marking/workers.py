@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import pickle
 import signal
 import tempfile
 import threading
@@ -29,6 +30,8 @@ from d3pm_solutions.grading.marking.shell import Conditions
 from d3pm_solutions.grading.marking.student import mark_student
 from d3pm_solutions.grading.reports.autograded import rebuild
 from d3pm_solutions.grading.results import UNCONFINED, Result
+
+_MASTERS = "masters.pickle"
 
 
 @dataclass(frozen=True)
@@ -74,9 +77,9 @@ def in_parallel(
     work, running = iter(work), set[Future[Graded]]()
     os.environ.update(FRUGAL)  # which a process reads as it starts
     context, scratch = multiprocessing.get_context("spawn"), new_folder()
-    pool = ProcessPoolExecutor(
-        jobs, context, _begin, (masters, limits, seed, encoding, isolation, scratch)
-    )
+    # As an argument, the masters would fill a pipe, and each worker would start after the last.
+    (scratch / _MASTERS).write_bytes(pickle.dumps(masters))
+    pool = ProcessPoolExecutor(jobs, context, _begin, (limits, seed, encoding, isolation, scratch))
     before = set(multiprocessing.active_children())
     try:
         while True:
@@ -106,19 +109,13 @@ _masters: list[Master]
 _conditions: Conditions
 
 
-def _begin(
-    masters: list[Master],
-    limits: Limits,
-    seed: int,
-    encoding: str,
-    isolation: Isolation,
-    scratch: Path,
-) -> None:
+def _begin(limits: Limits, seed: int, encoding: str, isolation: Isolation, scratch: Path) -> None:
     global _masters, _conditions
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
     threading.Thread(target=_end_with_parent, args=[scratch], daemon=True).start()
     tempfile.tempdir = str(scratch)  # a worker is killed, and cannot tidy up after itself
-    _masters, _conditions = masters, Conditions(isolation.launcher(limits), limits, seed, encoding)
+    _masters = pickle.loads((scratch / _MASTERS).read_bytes())
+    _conditions = Conditions(isolation.launcher(limits), limits, seed, encoding)
 
 
 def _end_with_parent(scratch: Path) -> None:
