@@ -14,6 +14,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import textwrap
 import time
 from pathlib import Path
 
@@ -39,9 +40,9 @@ WAYS = {
 ANSWER = """
 import time, torch
 def posterior(x_t, x_0, Q_t, Qbar_prev):
-    if not globals().setdefault("spent", False):
-        globals()["spent"] = True
-        exec({spending!r})
+    if not hasattr(posterior, "has_spent"):
+        posterior.has_spent = True
+{spending}
     joint = Q_t[:, x_t] * Qbar_prev[x_0]
     return joint / joint.sum()
 """
@@ -49,10 +50,10 @@ def posterior(x_t, x_0, Q_t, Qbar_prev):
 
 def amount_a_second(way: str) -> float:
     """Timed in one thread, as the grader runs it."""
-    code = WAYS[way].replace("threads(2)", "threads(1)").format(n=1000)
-    timing = f"timeit.repeat({code!r}, number=1, globals=globals())"
+    code = WAYS[way].replace("threads(2)", "threads(1)").format(n=200)
+    timing = f"timeit.repeat({code!r}, repeat=3, number=1, globals=globals())"
     script = f"import time, timeit, torch; print(min({timing}))"
-    return 1000 / float(subprocess.check_output([sys.executable, "-c", script]))
+    return 200 / float(subprocess.check_output([sys.executable, "-c", script]))
 
 
 def make_course(root: Path, seconds: float) -> None:
@@ -66,14 +67,16 @@ def make_course(root: Path, seconds: float) -> None:
         for share in SHARES:
             notebook = answered(assignment, master)
             cell = next(each for each in notebook["cells"] if each["id"] == "posterior")
-            cell["source"] = ANSWER.format(spending=code.format(n=round(rate * share * seconds)))
+            spending = code.format(n=round(rate * share * seconds))
+            cell["source"] = ANSWER.format(spending=textwrap.indent(spending, 8 * " "))
             (folder := root / f"submitted/{way}, {share} of the limit/d3pm").mkdir(parents=True)
             (folder / f"{NOTEBOOK}.ipynb").write_text(json.dumps(notebook), encoding="utf-8")
 
 
 def marks(root: Path, busy: int, seconds: float, checkout: Path) -> dict[str, str]:
     """Each busy process has a session of its own, or Linux would give them one share in all."""
-    spin = [sys.executable, "-c", "while True: pass"]
+    loop = f"import os\nwhile os.getppid() == {os.getpid()}: sum(range(10**5))"
+    spin = [sys.executable, "-c", loop]
     others = [subprocess.Popen(spin, start_new_session=True) for _ in range(busy)]
     command = [sys.executable, "-m", "d3pm_solutions", "grade", "--force", f"--seconds={seconds}"]
     began, environment = time.perf_counter(), {**os.environ, "PYTHONPATH": str(checkout.resolve())}
@@ -94,8 +97,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    parser.add_argument("--busy", type=int, nargs="+", default=[4, 16])
-    parser.add_argument("--seconds", type=float, default=4)
+    parser.add_argument("--busy", type=int, nargs="+", default=[2, 8])
+    parser.add_argument("--seconds", type=float, default=2)
     parser.add_argument("--checkout", type=Path, default=material.ROOT, metavar="DIR")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:

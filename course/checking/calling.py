@@ -22,7 +22,7 @@ MAX_TEXT = 1_000
 Kind = Literal["numbers", "text", "nothing", "other", "blank", "error", "timeout"]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Call:
     """Arguments by name, passed by position."""
 

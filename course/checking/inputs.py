@@ -118,7 +118,10 @@ def build(argument: Any) -> Any:
 def was_changed(argument: Any, built: Any) -> bool:
     """Whether the answer wrote into its copy of the argument."""
     if isinstance(argument, Tensor):
-        return not np.array_equal(argument.values, built.detach().numpy())
+        argument, built = argument.values, built.detach().numpy()
+    is_alike = isinstance(argument, np.ndarray) and argument.shape == built.shape
+    if is_alike and argument.tobytes() == built.tobytes():  # the usual case, and quick to see
+        return False
     return isinstance(argument, np.ndarray | list) and not np.array_equal(argument, built)
 
 

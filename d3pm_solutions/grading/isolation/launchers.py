@@ -28,7 +28,6 @@ from d3pm_solutions.grading.isolation.usage import Tree
 FRUGAL = {
     **{f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL")},
     "MALLOC_ARENA_MAX": "1",
-    "MALLOC_MMAP_THRESHOLD_": "131072",
     "PYTHONNODEBUGRANGES": "1",
 }
 # Should code start more threads all the same, they sleep and do not spin while one lacks a core.

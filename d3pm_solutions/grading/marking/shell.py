@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from course.checking import wire
@@ -28,6 +29,7 @@ _PRELOADED = {
     "torch._dynamo": re.compile(r"\boptim\b"),  # the first optimiser imports it
     "matplotlib.pyplot": re.compile(r"matplotlib|pylab"),
 }
+_as_text = lru_cache(maxsize=1024)(wire.dumps)  # a whole class is given the same calls
 
 
 @dataclass(frozen=True)
@@ -160,7 +162,7 @@ class RemoteAnswer:
     name: str
 
     def run(self, call: Call) -> Outcome:
-        return self.shell.ask(do="call", name=self.name, call=wire.dumps(call))
+        return self.shell.ask(do="call", name=self.name, call=_as_text(call))
 
     def neighbour(self, name: str) -> "RemoteAnswer":
         return RemoteAnswer(self.shell, name)

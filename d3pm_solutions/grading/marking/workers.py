@@ -75,7 +75,9 @@ def in_parallel(
 ) -> Generator[Graded, None, None]:
     """Only a few students are in hand at once, so that memory does not grow with the class."""
     work, running = iter(work), set[Future[Graded]]()
-    os.environ.update(FRUGAL)  # which a process reads as it starts
+    # A process reads these as it starts.
+    # The last would slow a student's arrays, so only workers get it.
+    os.environ.update(FRUGAL, MALLOC_MMAP_THRESHOLD_="131072")
     context, scratch = multiprocessing.get_context("spawn"), new_folder()
     # As an argument, the masters would fill a pipe, and each worker would start after the last.
     (scratch / _MASTERS).write_bytes(pickle.dumps(masters))
