@@ -26,12 +26,13 @@ _SECONDS_BETWEEN_LOOKS = 0.05
 def fork_on_request(
     descriptor: int, processes: int, disk: int, rules: dict[str, Any] | None = None
 ) -> None:
-    """`rules` are the arguments of `landlock.confine`, for each child. Bubblewrap needs none."""
+    """`rules` are the arguments of `landlock.prepare`, for each child. Bubblewrap needs none."""
     if any(Path().iterdir()):  # which would be swept away
         raise OSError(f"the sandbox started in {Path.cwd()}, and not in an empty folder")
     control = socket.socket(fileno=descriptor)
     prctl(_PR_SET_DUMPABLE, 0)  # so that no child can read or write this process's memory
     prctl(_PR_SET_CHILD_SUBREAPER, 1)  # so that an orphan stays in sight
+    confine = landlock.prepare(**rules) if rules else None
     pristine, exit_code = _state(), 0
     while _state() == pristine:
         control.send(str(exit_code).encode())
@@ -43,7 +44,7 @@ def fork_on_request(
         gc.freeze()  # a collection in the child would copy every page of the libraries
         if (child := os.fork()) == 0:
             control.close()
-            _be_the_child(perform, channels[0], processes, rules)
+            _be_the_child(perform, channels[0], processes, confine)
         os.close(channels[0])
         with contextlib.suppress(OSError):  # the child does this too, and may have been first
             os.setpgid(child, child)
@@ -56,14 +57,17 @@ def fork_on_request(
 
 
 def _be_the_child(
-    perform: Callable[[int, int], None], channel: int, processes: int, rules: dict[str, Any] | None
+    perform: Callable[[int, int], None],
+    channel: int,
+    processes: int,
+    confine: Callable[[], None] | None,
 ) -> NoReturn:
     try:
         os.setpgid(0, 0)
         prctl(_PR_SET_DUMPABLE, 1)
         prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-        if rules:
-            landlock.confine(**rules)
+        if confine:
+            confine()
             semaphores.keep_them_in_memory()
         else:  # only in a user namespace does this count the student's threads and no others
             with contextlib.suppress(ValueError):  # it is lower already

@@ -1,8 +1,9 @@
-"""Confines the calling process with Landlock, which needs neither root nor a namespace."""
+"""Confines a process with Landlock, which needs neither root nor a namespace."""
 
 import os
 import stat
 import struct
+from collections.abc import Callable
 
 from d3pm_solutions.grading.inside import seccomp
 from d3pm_solutions.grading.inside.libc import call, prctl
@@ -15,15 +16,15 @@ _CAPABILITIES_V3 = 0x20080522
 _EXECUTE, _WRITE, _READ, _LIST, _TRUNCATE = 1, 2, 4, 8, 1 << 14
 _FILE_RIGHTS = {1: 13, 2: 14, 3: 15, 4: 15}  # how many each version has; from version 5 it is 16
 _ABOUT_THE_MACHINE = (
-    "/dev/zero /dev/random /dev/urandom /proc/self /proc/cpuinfo /proc/meminfo /proc/stat "
+    "/dev/zero /dev/random /dev/urandom /proc/cpuinfo /proc/meminfo /proc/stat "
     "/sys/devices/system/cpu"
 )
 
 
-def confine(readable: list[str], listable: list[str], newest_abi: int) -> None:
-    """Leaves the process its working directory to write in, these paths to read, and no network.
+def prepare(readable: list[str], listable: list[str], newest_abi: int) -> Callable[[], None]:
+    """Returns what leaves a process this working directory, these paths to read, and no network.
 
-    Landlock binds only the calling thread, so call this right after a fork. `newest_abi` makes a
+    Landlock binds only the calling thread, so call that right after a fork. `newest_abi` makes a
     new kernel act as an older one.
     """
     try:
@@ -42,12 +43,18 @@ def confine(readable: list[str], listable: list[str], newest_abi: int) -> None:
     ):
         for path in paths:
             _allow(ruleset, path, rights & everything)
-    prctl(_PR_SET_NO_NEW_PRIVS, 1)
-    # In a container the grader is often root.
-    call("capset", struct.pack("Ii", _CAPABILITIES_V3, 0), bytes(24))
-    call("syscall", _RESTRICT_SELF, ruleset, 0)
-    os.close(ruleset)
-    seccomp.restrict(guards_truncation=abi >= 3, guards_signals=abi >= 6)
+    load_filter = seccomp.prepare(guards_truncation=abi >= 3, guards_signals=abi >= 6)
+
+    def confine() -> None:
+        _allow(ruleset, "/proc/self", _READ | _LIST)  # which goes with this process
+        prctl(_PR_SET_NO_NEW_PRIVS, 1)
+        # In a container the grader is often root.
+        call("capset", struct.pack("Ii", _CAPABILITIES_V3, 0), bytes(24))
+        call("syscall", _RESTRICT_SELF, ruleset, 0)
+        os.close(ruleset)
+        load_filter()
+
+    return confine
 
 
 def _allow(ruleset: int, path: str, rights: int) -> None:

@@ -10,7 +10,7 @@ import os
 import socket
 import struct
 import termios
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 _ALLOW, _FAIL_WITH = 0x7FFF0000, 0x00050000
 _MASKED_EQUAL = 7
@@ -45,8 +45,8 @@ listxattr llistxattr flistxattr setsid setpgid setpriority
 Condition = tuple[int, int, int]  # an argument's place, a mask, and what the masked bits must be
 
 
-def restrict(guards_truncation: bool, guards_signals: bool) -> None:
-    """The two flags say what this kernel's Landlock does itself."""
+def prepare(guards_truncation: bool, guards_signals: bool) -> Callable[[], None]:
+    """Returns what puts a process under the filter. The flags say what Landlock does itself."""
     try:
         library = ctypes.CDLL("libseccomp.so.2")
     except OSError as error:
@@ -64,19 +64,23 @@ def restrict(guards_truncation: bool, guards_signals: bool) -> None:
 
     for name in _HARMLESS.split():
         add(_ALLOW, name)
-    for name, condition in _conditional(guards_truncation, guards_signals):
+    for name, condition in _conditional(guards_truncation):
         add(_ALLOW, name, condition)
     for name in _IGNORED.split():
         add(_FAIL_WITH | 0, name)
     add(_FAIL_WITH | errno.EACCES, "socket")
     add(_FAIL_WITH | errno.EOPNOTSUPP, "fallocate")  # it could fill the disk between two looks
-    if library.seccomp_load(rules):
-        raise OSError("this kernel refuses a seccomp filter")
+
+    def load() -> None:
+        for name in ("kill", "tgkill"):
+            add(_ALLOW, name, None if guards_signals else (0, _INT, os.getpid()))
+        if library.seccomp_load(rules):
+            raise OSError("this kernel refuses a seccomp filter")
+
+    return load
 
 
-def _conditional(
-    guards_truncation: bool, guards_signals: bool
-) -> Iterator[tuple[str, Condition | None]]:
+def _conditional(guards_truncation: bool) -> Iterator[tuple[str, Condition | None]]:
     yield "clone", (0, _NEW_NAMESPACES, 0)
     yield "socketpair", (1, 0xF, socket.SOCK_STREAM)  # one for datagrams can send to any path
     for name in ("prlimit64", "sched_setaffinity"):
@@ -94,5 +98,3 @@ def _conditional(
         yield name, (place, os.O_ACCMODE, os.O_RDWR)
     if guards_truncation:
         yield "truncate", None
-    for name in ("kill", "tgkill"):
-        yield name, None if guards_signals else (0, _INT, os.getpid())

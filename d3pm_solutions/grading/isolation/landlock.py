@@ -10,7 +10,7 @@ NEWEST_ABI = 6  # the last version that added anything that is used here
 
 
 def rules(private: Sequence[Path] = (), newest_abi: int = NEWEST_ABI) -> dict[str, Any]:
-    """The arguments of `confine`. Python must list a folder of packages to import from it."""
+    """The arguments of its `prepare`. Python must list a folder of packages to import from it."""
     hidden, shown = view.hidden(private), {path.resolve() for path in view.shown()}
     return {
         "readable": sorted({str(path) for top in shown for path in _around(top, hidden)}),

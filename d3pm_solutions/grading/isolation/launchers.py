@@ -158,7 +158,7 @@ class Forking:
                 self.close()
                 errors.seek(0)
                 said = errors.read().decode(errors="replace").strip().rpartition("\n")[2]
-                raise OSError(said or f"it ended with {first.returncode}")
+                raise OSError(said.removeprefix("OSError: ") or f"it ended with {first.returncode}")
         forker = [first.pid, *(child.pid for child in _descendants(first.pid))][-1]
         return control, Tree(forker, None if self._wrapper else work, is_root_ours=True)
 

@@ -83,8 +83,8 @@ def test_python_can_start_with_no_more_than_seatbelt_shows_it():
     for path in seatbelt.on_the_way_in():
         rules["listable" if path.is_dir() else "readable"].append(str(path))
     code = (
-        "import os, sys; from d3pm_solutions.grading.inside.landlock import confine; "
-        f"confine(**{rules}); os.execv(sys.argv[1], sys.argv[1:])"
+        "import os, sys; from d3pm_solutions.grading.inside.landlock import prepare; "
+        f"prepare(**{rules})(); os.execv(sys.argv[1], sys.argv[1:])"
     )
     launcher = Starting(Limits(), lambda _work: [sys.executable, "-c", code])
     assert choosing.probe(launcher) == ""
