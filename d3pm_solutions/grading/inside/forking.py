@@ -71,7 +71,8 @@ def _be_the_child(
             semaphores.keep_them_in_memory()
         else:  # only in a user namespace does this count the student's threads and no others
             with contextlib.suppress(ValueError):  # it is lower already
-                resource.setrlimit(resource.RLIMIT_NPROC, (8 * processes, 8 * processes))
+                most = 16 * processes  # twice the grader's own limit, which names the cause
+                resource.setrlimit(resource.RLIMIT_NPROC, (most, most))
     except OSError as error:
         os.write(channel, f"{error.strerror or error}\n".encode())
     else:
