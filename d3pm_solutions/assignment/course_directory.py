@@ -3,13 +3,16 @@
 import glob
 import re
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
+from itertools import combinations
 from pathlib import Path
 from typing import Any, Self
 
 from jupyter_core.paths import jupyter_config_path
 from nbgrader.coursedir import CourseDirectory
+from sqlalchemy import URL
 from traitlets.config import Config, PyFileConfigLoader
 
 from course.errors import InputError
@@ -23,6 +26,15 @@ from d3pm_solutions.assignment.statements import statements
 
 CONFIG = "nbgrader_config.py"
 _reading_machine_config = threading.Lock()
+
+
+def _default_database(directory: CourseDirectory) -> str:
+    path = Path(directory.root, "gradebook.db").absolute()
+    return URL.create("sqlite", database=str(path)).render_as_string()
+
+
+# nbgrader pastes the path into the URL, where a `?` or a `%20` then means something else.
+CourseDirectory._db_url_default.func = _default_database
 
 
 @dataclass(frozen=True)
@@ -177,15 +189,14 @@ class Assignment:
 
     @cached_property
     def masters(self) -> list[Master]:
-        if links.origins(self.source):
-            links.link(self.source, self.borrowed)
+        if origins := links.origins(self.source):
+            self.borrow(origins)
         masters = [self.master(path) for path in self.master_paths]
-        by_tests: dict[tuple[tuple[str, str], ...], Master] = {}
-        for master in (master for master in masters if master.graded):
-            asked = tuple((cell.id, cell.source) for cell in master.cells if cell.nbgrader)
-            if (first := by_tests.setdefault(asked, master)) is not master:
+        asked = {m: {(c.id, c.source) for c in m.cells if c.nbgrader} for m in masters if m.graded}
+        for first, second in combinations(asked, 2):  # a sync client's copy differs by an edit
+            if 2 * len(asked[first] & asked[second]) > max(len(asked[first]), len(asked[second])):
                 raise InputError(
-                    f"{first.name} and {master.name} are copies of one master, so its marks would "
+                    f"{first.name} and {second.name} are copies of one master, so its marks would "
                     f"count twice in {self.name}. Move one of them out of source/"
                 )
         return masters
@@ -210,10 +221,6 @@ class Assignment:
         name = self.name if language == self.course.language else f"{self.name}-{language}"
         return self.course.folder(self.course.nbgrader.release_directory, ".", name)
 
-    @property
-    def state(self) -> Path:
-        return self.course.state / ("" if self.name == DEFAULT else f"assignments/{self.name}")
-
     def report(self, stem: str, suffix: str) -> Path:
         """`grades.csv` for the default assignment, and `grades-NAME.csv` for another."""
         return self.course.root / (
@@ -234,6 +241,14 @@ class Assignment:
     def students(self) -> list[str]:
         """Everyone who has a folder of submitted work."""
         return _fillings(self.submitted("\0"))
+
+    def students_with_feedback(self) -> list[str]:
+        return _fillings(self.feedback("\0"), Path.is_file)
+
+    def borrow(self, origins: dict[str, str]) -> None:
+        """Makes these its borrowed masters: file names, each with the assignment that has it."""
+        paths = {n: (a, Assignment(self.course, a).source / n) for n, a in origins.items()}
+        links.link(self.source, paths)
 
     def master(self, path: Path) -> Master:
         """One of `master_paths`, with what recognises a student's copy: each edition's prose."""
@@ -289,12 +304,12 @@ def _read_config(folder: Path) -> Config:
         raise InputError(f"{folder / CONFIG} fails: {type(error).__name__}: {error}") from error
 
 
-def _fillings(template: Path) -> list[str]:
-    """Each name that gives an existing folder, when put in place of the NUL in `template`."""
+def _fillings(template: Path, exists: Callable[[Path], bool] = Path.is_dir) -> list[str]:
+    """Each name that gives an existing path, when put in place of the NUL in `template`."""
     before, after = str(template).split("\0")
     pattern = re.compile(f"{re.escape(before)}(.+){re.escape(after)}")
     folders = glob.glob(f"{glob.escape(before)}*{glob.escape(after)}")  # noqa: PTH207
-    return sorted(m[1] for f in folders if Path(f).is_dir() and (m := pattern.fullmatch(f)))
+    return sorted(m[1] for f in folders if exists(Path(f)) and (m := pattern.fullmatch(f)))
 
 
 def _prose(path: Path) -> dict[str, str]:

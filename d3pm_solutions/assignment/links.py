@@ -22,8 +22,15 @@ def origins(folder: Path) -> dict[str, str]:
 
 
 def link(folder: Path, masters: dict[str, tuple[str, Path]]) -> None:
-    """Makes these the folder's borrowed notebooks, each given with its assignment and its path."""
-    known, entries = _read(folder), {}
+    """Makes these the folder's borrowed notebooks, each given with its assignment and its path.
+
+    One whose master has gone stays on the list, so that it is back as soon as the master is.
+    """
+    known = _read(folder)
+    entries = {
+        n: {"from": a, "copied": ""} for n, (a, path) in masters.items() if not path.exists()
+    }
+    masters = {name: origin for name, origin in masters.items() if name not in entries}
     for name in known.keys() | masters.keys():
         path, master = folder / name, masters[name][1] if name in masters else None
         is_ours = {known.get(name, {}).get("copied"), _digest(master) if master else None}

@@ -136,6 +136,10 @@ class Master:
             *(each[cell.id] for each in self.editions.values() if cell.id in each),
         ]
 
+    def scheme_in(self, source: str) -> str:
+        begin, end = map(re.escape, self.delimiters[2:])
+        return "\n".join(re.findall(rf"(?m)^.*{begin}.*\n((?s:.*?))^.*{end}", source)).strip()
+
     def without_scheme(self, source: str) -> str:
         begin, end = map(re.escape, self.delimiters[2:])
         return re.sub(rf"(?m)^.*{begin}(?s:.*?){end}.*$", "", source)

@@ -10,7 +10,7 @@ from course.errors import InputError
 
 _COMMANDS = (
     "learn check solution init add assign release translate handout site grade settle drop "
-    "export sample_class train sample"
+    "explain undo export sample_class train sample"
 )
 
 

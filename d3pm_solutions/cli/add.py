@@ -15,6 +15,6 @@ def add(
     """Copy one of the unit's assignments into a course. Its other work is left as it is."""
     from d3pm_solutions.assignment.course_directory import Course
     from d3pm_solutions.cli.announcing import release_new
-    from d3pm_solutions.grading import assigning
+    from d3pm_solutions.grading.commands import assign
 
-    release_new(assigning.add(Course.at(course), name))
+    release_new(assign.add(Course.at(course), name))

@@ -11,14 +11,21 @@ from d3pm_solutions.cli.options import CourseFolder, Due
 def assign(
     name: Annotated[str, typer.Argument(help="The assignment's name, such as week1.")],
     notebooks: Annotated[
-        list[str], typer.Argument(metavar="NOTEBOOK...", help="As 03 or 03_posterior.")
-    ],
+        list[str] | None,
+        typer.Argument(
+            metavar="NOTEBOOK...", help="As 03 or 03_posterior. None keeps those it has."
+        ),
+    ] = None,
     due: Due = None,
     course: CourseFolder = Path(),
 ) -> None:
     """Make an assignment from some notebooks. An edit to their masters reaches it."""
     from d3pm_solutions.assignment.course_directory import Course
     from d3pm_solutions.cli.announcing import release_new
-    from d3pm_solutions.grading import assigning
+    from d3pm_solutions.grading.commands import assign as assigning
 
-    release_new(assigning.assign(Course.at(course), name, notebooks, due))
+    found = Course.at(course)
+    changes = assigning.assign(found, name, notebooks or [], due)
+    release_new(found.assignment(name))
+    for line in changes:
+        typer.echo(line)

@@ -23,8 +23,8 @@ def export(
 ) -> None:
     """Fill in your own Canvas or Moodle sheet with the final marks, and zip the feedback."""
     from d3pm_solutions.assignment.course_directory import Course
-    from d3pm_solutions.grading import classroom, exporting
+    from d3pm_solutions.grading.commands import export as exporting
+    from d3pm_solutions.grading.commands.grade import Options
 
-    chosen = Course.at(course).assignment(assignment)
-    options = classroom.Options(unconfined=unconfined, encoding=encoding)
-    typer.echo(exporting.export(chosen, sheet, out, column, scale, options))
+    options = Options(assignment, unconfined=unconfined, encoding=encoding)
+    typer.echo(exporting.export(Course.at(course), sheet, out, column, scale, options))

@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from d3pm_solutions.assignment import DEFAULT
-from d3pm_solutions.cli.options import AssignmentName, CourseFolder, Due, Encoding, Unconfined
+from d3pm_solutions.cli.options import CourseFolder, Due, Encoding, Unconfined
 
 
 def grade(
@@ -13,7 +13,9 @@ def grade(
         Argument(help="A zip or a folder. Leave it out to regrade what has been collected."),
     ] = None,
     course: CourseFolder = Path(),
-    assignment: AssignmentName = DEFAULT,
+    assignment: Annotated[
+        str | None, Option(metavar="NAME", help="The assignment.", show_default=DEFAULT)
+    ] = None,
     jobs: Annotated[int | None, Option(min=1, help="Workers. By default, one a core.")] = None,
     roster: Annotated[Path | None, Option(help="A CSV of ids, student numbers and names.")] = None,
     due: Due = None,
@@ -31,19 +33,32 @@ def grade(
         str | None, Option(metavar="ID", help="All of SUBMISSIONS is this one student's.")
     ] = None,
     new_gradebook: Annotated[
-        bool, Option("--new-gradebook", help="Go on without a lost gradebook's manual marks.")
+        bool, Option("--new-gradebook", help="Replace a lost gradebook, by its copy if it has one.")
     ] = False,
     unconfined: Unconfined = False,
     encoding: Encoding = "",
+    without: Annotated[
+        list[str] | None,
+        Option(metavar="NOTEBOOK", help="A graded notebook that you have removed on purpose."),
+    ] = None,
+    count_twice: Annotated[
+        bool | None,
+        Option(
+            "--count-twice/--count-once",
+            help="In term.csv, for a notebook that another assignment has too.",
+            show_default="once",
+        ),
+    ] = None,
 ) -> None:
     """Grade a class: gradebook, grades.csv, feedback pages and a class report.
 
     The assignment remembers the roster, the due date, the late penalty and the limits.
     """
     from d3pm_solutions.assignment.course_directory import Course
-    from d3pm_solutions.grading.classroom import Options, grade_class
+    from d3pm_solutions.grading.commands.grade import Options, grade_class
 
     options = Options(
+        assignment,
         jobs,
         roster,
         due,
@@ -55,8 +70,10 @@ def grade(
         new_gradebook,
         unconfined,
         encoding,
+        without or (),
+        count_twice,
     )
-    summary, faults = grade_class(submissions, Course.at(course).assignment(assignment), options)
+    summary, faults = grade_class(submissions, Course.at(course), options)
     print(summary)
     if faults:
         raise Exit(1)

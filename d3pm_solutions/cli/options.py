@@ -10,6 +10,9 @@ from course.text import codec
 OWN_FOLDER = Path("my-d3pm")  # where `d3pm learn` puts the notebooks
 
 AssignmentName = Annotated[str, Option("--assignment", metavar="NAME", help="The assignment.")]
+OneAssignment = Annotated[
+    str | None, Option("--assignment", metavar="NAME", help="Look only in this one's table.")
+]
 CourseFolder = Annotated[
     Path, Option("--course", metavar="DIR", help="The course directory, from `d3pm init`.")
 ]

@@ -17,6 +17,6 @@ def settle(
 ) -> None:
     """Accept a student's marks as they stand. A change in their work reopens the review."""
     from d3pm_solutions.assignment.course_directory import Course
-    from d3pm_solutions.grading import deciding
+    from d3pm_solutions.grading.commands import decide
 
-    typer.echo(deciding.settle(Course.at(course).assignment(assignment), student, note))
+    typer.echo(decide.settle(Course.at(course), assignment, student, note))

@@ -9,7 +9,7 @@ from typing import Any
 def configure(c: Any) -> None:
     """Called from `nbgrader_config.py`, so that plain nbgrader grades as `d3pm grade` does."""
     from d3pm_solutions.assignment.course_directory import machine_config
-    from d3pm_solutions.grading.records.times import mend_nbgrader
+    from d3pm_solutions.grading.times import mend_nbgrader
 
     c.Autograde.exporter_class = "d3pm_solutions.grading.nbgrader_plugin.Autograder"
     c.GenerateFeedback.exporter_class = "d3pm_solutions.grading.nbgrader_feedback.FeedbackWriter"

@@ -6,10 +6,11 @@ from pathlib import Path
 from nbgrader import api
 from nbgrader.plugins import CsvExportPlugin
 
+from course.errors import InputError
 from course.files import write
-from d3pm_solutions.assignment.course_directory import Assignment, Course
-from d3pm_solutions.grading.intake.identity import Owners
-from d3pm_solutions.grading.records import ledger, standings
+from d3pm_solutions.assignment.course_directory import Course
+from d3pm_solutions.assignment.hooks import refusing
+from d3pm_solutions.grading.commands.transaction import refreshed
 from d3pm_solutions.spreadsheets import as_csv
 
 _HEADINGS = (
@@ -21,27 +22,34 @@ _HEADINGS = (
 class Export(CsvExportPlugin):
     def export(self, gradebook: api.Gradebook) -> None:
         course = Course(self.parent.coursedir, self.config)
+        with refusing(self.log):
+            tables = refreshed(course)
         names, ids = {*map(str, self.assignment)}, {*map(str, self.student)}
         rows = [_HEADINGS.split()]
         for entry in (each for each in gradebook.assignments if each.name in names or not names):
-            assignment = Assignment(course, entry.name)
+            rows_of = [s for s in tables.get(entry.name, []) if s.submission]
+            blank = {s.submission for s in rows_of} - {
+                s.submission for s in rows_of if s.total is not None and not s.awaits
+            }
             for student in (each for each in gradebook.students if each.id in ids or not ids):
-                time, *scores = _scores(assignment, gradebook, student.id)
+                time, *scores = _scores(gradebook, entry.name, student.id, student.id in blank)
                 person = student.id, student.last_name, student.first_name, student.email
                 row = entry.name, entry.duedate, time, *person, *scores, entry.max_score
                 rows.append(["" if each is None else str(each) for each in row])
         path = Path(self.to or "export.csv")  # nbgrader's own default is our grades.csv
+        ours = [course.root / "term.csv", *(a.report("grades", ".csv") for a in course.assignments)]
+        with refusing(self.log):
+            if tables and path.resolve() in ours:
+                raise InputError(f"{path} is one of d3pm's own tables. Give another file as --to")
         self.log.info("Exporting grades to %s", path)
         write(path, as_csv(rows).encode())
 
 
-def _scores(assignment: Assignment, book: api.Gradebook, student: str) -> tuple[object, ...]:
-    """The time, the marks, the penalty and the total. Work that could not be read has no marks."""
+def _scores(book: api.Gradebook, name: str, student: str, is_blank: bool) -> tuple[object, ...]:
+    """The time, the marks, the penalty and the total. They are blank where our table has none."""
     with suppress(api.MissingEntry):
-        found = book.find_submission(assignment.name, student)
-        is_ours = ledger.read(assignment, student)
-        if is_ours and standings.of_submission(assignment, book, student, Owners()).total is None:
-            return found.timestamp, None, None, None
+        found = book.find_submission(name, student)
         penalty = found.late_submission_penalty
-        return found.timestamp, found.score, penalty, max(0.0, found.score - penalty)
-    return None, 0.0, 0.0, 0.0
+        scores = found.score, penalty, max(0.0, found.score - penalty)
+        return found.timestamp, *([None] * 3 if is_blank else scores)
+    return None, *[None if is_blank else 0.0] * 3

@@ -1,19 +1,23 @@
-"""Makes `nbgrader generate_feedback` write all that the exchange needs, and lose nothing."""
+"""Makes `nbgrader generate_feedback` write all that the exchange needs, and no rubric."""
 
 import secrets
 from pathlib import Path
 from typing import Any
 
+import nbformat
 from nbconvert.exporters import HTMLExporter
-from nbgrader.converters import NbGraderException
 
+from course.errors import InputError
 from course.files import write
 from course.language import ENGLISH, speaking
 from d3pm_solutions.assignment.course_directory import Assignment
-from d3pm_solutions.assignment.hooks import after_each_folder
-from d3pm_solutions.assignment.parsing import read_notebook
-from d3pm_solutions.grading.records import gradebook, ledger
+from d3pm_solutions.assignment.hooks import after_each_folder, refusing
+from d3pm_solutions.grading.commands.transaction import refreshed
+from d3pm_solutions.grading.policy.standings import Standing
+from d3pm_solutions.grading.reports.autograded import RUBRIC
+from d3pm_solutions.grading.reports.feedback import model_answer
 from d3pm_solutions.grading.reports.pages import render
+from d3pm_solutions.messages import _
 
 
 class FeedbackWriter(HTMLExporter):
@@ -22,34 +26,53 @@ class FeedbackWriter(HTMLExporter):
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
         converter: Any = self.parent
-        assignment = Assignment.converted_by(converter)
-        if not ledger.recorded(assignment):
-            return
-        with gradebook.opened(assignment.course) as book:
-            notebooks = book.find_assignment(assignment.name).notebooks
-            known = {each.name: {cell.name for cell in each.source_cells} for each in notebooks}
-        # nbgrader deletes a student's feedback if it meets a notebook or a cell that it has lost.
-        for paths in converter.assignments.values():
-            paths[:] = [path for path in paths if Path(path).stem in known]
-            for path in map(Path, paths):
-                marks = (cell.metadata.get("nbgrader") for cell in read_notebook(path).cells)
-                if not {each["grade_id"] for each in marks if each} <= known[path.stem]:
-                    message = f"{path.stem} has changed since it was graded. Run `d3pm grade` first"
-                    self.log.error("%s", message)
-                    raise NbGraderException(message)
-        after_each_folder(converter, lambda student: _complete(assignment, student))
+        self._assignment = assignment = Assignment.converted_by(converter)
+        with refusing(self.log):  # a score typed since the last command changes a penalty too
+            table = refreshed(assignment.course).get(assignment.name, [])
+            self._standings = {each.submission: each for each in table}
+            for each in table:
+                if (
+                    each.awaits
+                    and str(assignment.autograded(each.submission)) in converter.assignments
+                ):
+                    raise InputError(f"{each.submission}: {each.awaits.text}")
+        if table:
+            for paths in converter.assignments.values():
+                paths[:] = [path for path in paths if Path(path).exists()]
+            after_each_folder(converter, self._complete)
 
+    def from_notebook_node(self, nb: Any, resources: Any = None, **options: Any) -> Any:
+        """The marker's rubric gives way to the model answer, once the answer has been marked."""
+        nb.cells = [cell for cell in nb.cells if RUBRIC not in cell.metadata.get("tags", [])]
+        about = resources["nbgrader"]
+        if standing := self._standings.get(about["student"]):
+            models = self._models(standing, about["notebook"])
+            nb.cells = [each for cell in nb.cells for each in (cell, models.get(cell.id)) if each]
+        return super().from_notebook_node(nb, resources, **options)
 
-def _complete(assignment: Assignment, student: str) -> None:
-    """Assignment List shows nothing until each submitted notebook has a page of its name."""
-    folder, record = assignment.feedback(student).with_suffix(""), ledger.read(assignment, student)
-    graded = [master.name for master in assignment.masters if master.graded]
-    with speaking(record.result.language if record else ENGLISH):
-        page = render("no_marks.html.j2", notebooks=graded).encode()
-    for notebook in assignment.submitted(student).glob("*.ipynb"):
-        if notebook.stem not in graded:
-            write(folder / f"{notebook.stem}.html", page)
-    # Without these, `release_feedback` stops at a student whose work came by another route.
-    for name, text in (("timestamp.txt", ""), ("submission_secret.txt", secrets.token_hex())):
-        if not (folder / name).exists():
-            write(folder / name, text.encode())
+    def _models(self, standing: Standing, notebook: str) -> dict[str, Any]:
+        marked = {n.mark.cell for n in standing.lines if n.by_hand and n.mark.notebook == notebook}
+        with speaking(standing.language):
+            title = _("A model answer:")
+        return {
+            cell.id: nbformat.v4.new_markdown_cell(f"**{title}**\n\n{text}")
+            for master in self._assignment.masters
+            for cell in master.cells
+            if master.name == notebook and cell.role == "written" and cell.grade_id in marked
+            for text in [model_answer(self._assignment, master, cell, standing.language)]
+        }
+
+    def _complete(self, student: str) -> None:
+        """Assignment List shows nothing until each submitted notebook has a page of its name."""
+        assignment, standing = self._assignment, self._standings.get(student)
+        folder = assignment.feedback(student).with_suffix("")
+        graded = [master.name for master in assignment.masters if master.graded]
+        with speaking(standing.language if standing else ENGLISH):
+            page = render("no_marks.html.j2", notebooks=graded).encode()
+        for notebook in assignment.submitted(student).glob("*.ipynb"):
+            if notebook.stem not in graded:
+                write(folder / f"{notebook.stem}.html", page)
+        # Without these, `release_feedback` stops at a student whose work came by another route.
+        for name, text in (("timestamp.txt", ""), ("submission_secret.txt", secrets.token_hex())):
+            if not (folder / name).exists():
+                write(folder / name, text.encode())

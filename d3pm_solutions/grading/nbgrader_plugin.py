@@ -4,22 +4,19 @@ It is an exporter, not a preprocessor, because a preprocessor is shown only file
 the right name and parse as notebooks.
 """
 
-from contextlib import closing
 from fnmatch import fnmatchcase
-from pathlib import Path
+from functools import partial
 from typing import Any
 
 from nbconvert.exporters import NotebookExporter
-from nbgrader.converters import NbGraderException
 from traitlets import Bool
 
 from course.errors import InputError
 from d3pm_solutions.assignment.course_directory import Assignment
-from d3pm_solutions.grading.intake.identity import Owners
+from d3pm_solutions.assignment.hooks import refusing
+from d3pm_solutions.grading.commands import grade
+from d3pm_solutions.grading.commands.transaction import transaction
 from d3pm_solutions.grading.isolation.choosing import for_a_class
-from d3pm_solutions.grading.marking import workers
-from d3pm_solutions.grading.marking.shell import Conditions
-from d3pm_solutions.grading.records import backup, gradebook, ledger, settings, standings
 
 _FLAG = "--Autograder.unconfined=True"
 
@@ -33,77 +30,45 @@ class Autograder(NotebookExporter):
         super().__init__(**options)
         converter: Any = self.parent
         assignment = Assignment.converted_by(converter)
-        self._assignment, self._entered = assignment, ""
-        self._notebooks: dict[str, dict[str, str]] | None = None  # by student, then by name
-        try:
+        with refusing(self.log):
             if assignment.master_paths and not assignment.needs_stock_nbgrader:
-                self._notebooks = self._grade(assignment, converter.force)
-            elif self.unconfined or not converter.config.Execute.get("enabled", True):
-                return
-            else:
+                self._grade(assignment, converter)
+                converter.assignments = {}  # nothing is left for nbgrader to do
+            elif not self.unconfined and converter.config.Execute.get("enabled", True):
                 raise InputError(
                     f"{assignment.name} uses AUTOTEST or another kernel, or has no masters. Only "
                     "nbgrader's own steps can grade it, and they have no sandbox. If you accept "
                     f"that students' code can read and change your files, add {_FLAG}"
                 )
-        except InputError as error:
-            self.log.error("%s", error)
-            raise NbGraderException(str(error)) from error
-        # What is left to nbgrader is to write these notebooks, with the files that go beside them.
-        converter.force = True
-        converter.assignments = {
-            str(folder): [str(Path(folder, f"{name}.ipynb")) for name in notebooks]
-            for student, notebooks in self._notebooks.items()
-            for folder in [assignment.submitted(student)]
-        }
 
-    def from_filename(self, filename: str, resources: Any = None, **options: Any) -> Any:
-        if self._notebooks is None:
-            return super().from_filename(filename, resources, **options)
-        student, name = resources["nbgrader"]["student"], resources["nbgrader"]["notebook"]
-        if student != self._entered:
-            self._entered = student
-            self._enter(student)
-        return self._notebooks[student][name], {**resources, "output_extension": ".ipynb"}
-
-    def _grade(self, assignment: Assignment, force: bool) -> dict[str, dict[str, str]]:
+    def _grade(self, assignment: Assignment, converter: Any) -> None:
         """Content decides what is regraded, and not timestamps."""
-        course, wanted = assignment.course, assignment.course.nbgrader
-        students = [s for s in assignment.students() if fnmatchcase(s, wanted.student_id)]
-        students = [s for s in students if s not in wanted.student_id_exclude.split(",")]
-        notebooks, faults = {}, []
-        isolation = for_a_class(course.private, self.unconfined, _FLAG)
-        with settings.locked(course), gradebook.opened(course) as book:
-            backup.require_whole(course, book)
-            kept = settings.read_settings(assignment)
-            settings.keep_settings(assignment, kept)
-            gradebook.follow_masters(book, assignment)
-            waiting = ledger.waiting(assignment, students, kept, force, not self.unconfined)
-            self.log.info("Skipping %d unchanged submissions", len(students) - len(waiting))
-            with closing(isolation.launcher(kept.limits)) as processes:
-                conditions = Conditions(processes, kept.limits, kept.seed, kept.encoding)
-                for student, digests in waiting.items():
-                    folder = assignment.submitted(student)
-                    graded = workers.grade(student, folder, assignment.masters, conditions)
-                    if graded.fault:
-                        faults.append(f"{student}: {standings.not_graded(graded.fault).text}")
-                        continue
-                    ledger.enter(assignment, book, graded, kept.seed, digests)
-                    notebooks[student] = graded.notebooks
-        if faults:
-            raise InputError("; ".join(faults))
-        return notebooks
-
-    def _enter(self, student: str) -> None:
-        """nbgrader has just zeroed each notebook that was handed in under another name."""
-        assignment, course = self._assignment, self._assignment.course
-        roster = settings.read_roster(assignment)
-        with settings.locked(course), gradebook.opened(course) as book:
-            ledger.update_gradebook(assignment, book, [student], roster)
-            standing = standings.of_submission(assignment, book, student, Owners())
-        self.log.info("%s: %g automatic marks, %s", student, standing.auto_total, standing.status)
-        for note in standing.notes:
-            log = (
-                self.log.info if note.status in ("ok", "repaired", "settled") else self.log.warning
+        course, name, wanted = assignment.course, assignment.name, assignment.course.nbgrader
+        excluded = wanted.student_id_exclude.split(",")
+        students = {s for s in assignment.students() if fnmatchcase(s, wanted.student_id)} - {
+            *excluded
+        }
+        options = grade.Options(force=converter.force, unconfined=self.unconfined)
+        isolation = partial(for_a_class, course.private, self.unconfined, _FLAG)
+        converter.run_pre_convert_hook()
+        with transaction(course) as change:
+            change.observe(name)
+            grade.prepare(change.record, assignment := change.assignment(name), options)
+            marked, faults = grade.mark(
+                change, assignment, options, isolation, students.__contains__
             )
-            log("%s: %s: %s", student, note.status, note.text)
+            table = change.commit(name, f"nbgrader autograde {name}").get(name, [])
+            grade.finish(assignment)
+        self.log.info("Skipping %d unchanged submissions", len(students - marked))
+        for student, each in {s.submission: s for s in table if s.submission in marked}.items():
+            self.log.info("%s: %g automatic marks, %s", student, each.auto_total, each.status)
+            for note in each.notes:
+                log = self.log.warning if note in each.open_notes else self.log.info
+                log("%s: %s: %s", student, note.status, note.text)
+            converter.notebooks = list(map(str, assignment.autograded(student).glob("*.ipynb")))
+            converter.set_permissions(name, student)
+            converter.run_post_convert_hook()
+        for line in change.lines:
+            self.log.info("%s", line)
+        if faults:
+            raise InputError("; ".join(f"{student}: {fault}" for student, fault in faults.items()))

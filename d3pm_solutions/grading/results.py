@@ -1,4 +1,4 @@
-"""What grading finds out about one student. All of it is plain data, and is stored as JSON."""
+"""What grading finds out about one student. All of it is plain data, which the record keeps."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
@@ -16,6 +16,7 @@ class Note:
     text: str
     told: str = ""
     cells: tuple[tuple[str, str], ...] = ()  # a score by hand for one of these settles a review
+    notebook: str = ""  # empty if it is about the whole hand-in
 
 
 UNCONFINED = Note("ok", "graded unconfined, with no sandbox, as the instructor chose")
@@ -56,4 +57,5 @@ class Result:
     marks: tuple[Mark, ...]
     notes: tuple[Note, ...]
     handed_in: tuple[str, ...]  # the notebooks that could be read
-    works: dict[str, str] = field(default_factory=dict)  # a digest of what was typed in each
+    works: dict[str, str] = field(default_factory=dict)  # a digest of what was typed, if anything
+    paths: dict[str, str] = field(default_factory=dict)  # of the copy that was marked for each

@@ -41,7 +41,7 @@ def check_work(path: Path, assignment: Assignment, seed: int) -> Result:
     if is_one:  # the files beside it are there for it to use, and are not handed in
         contents.files = _beside(path, contents.notebooks[0]) | contents.files
     with closing(choosing.best(assignment.course.private).launcher(limits)) as processes:
-        result, _copies = mark_student(contents, masters, Conditions(processes, limits, seed))
+        result = mark_student(contents, masters, Conditions(processes, limits, seed))
     marks = [mark for mark in result.marks if not is_one or mark.notebook in result.handed_in]
     return replace(result, marks=tuple(marks))
 
@@ -55,8 +55,7 @@ def _contents(path: Path) -> Contents:
         return contents_of(
             [f for f in listed if f.path.suffix != ".pt" or f.size <= MAX_KEPT_BYTES]
         )
-    read = partial(files.read_from_disk, path.resolve())
-    return contents_of([files.File(PurePosixPath(path.name), 0, read)])
+    return contents_of([files.single(path)])
 
 
 def _followed(folder: Path, file: files.File) -> files.File:

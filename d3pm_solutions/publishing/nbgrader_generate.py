@@ -3,13 +3,11 @@
 from typing import Any
 
 from nbconvert.exporters import NotebookExporter
-from nbgrader.converters import NbGraderException
 
-from course.errors import InputError
 from course.files import write
 from d3pm_solutions.assignment.course_directory import Assignment
-from d3pm_solutions.assignment.hooks import after_each_folder
-from d3pm_solutions.grading.records import gradebook
+from d3pm_solutions.assignment.hooks import after_each_folder, refusing
+from d3pm_solutions.grading.commands.transaction import refreshed
 from d3pm_solutions.publishing import kept_back
 from d3pm_solutions.publishing.editions import edition, warnings
 from d3pm_solutions.publishing.release import protect_work
@@ -31,7 +29,7 @@ class Generator(NotebookExporter):
                 self.log.warning("Removed %s, which holds %s", path, secret)
                 path.unlink()
 
-        try:
+        with refusing(self.log):
             if assignment.master_paths:
                 after_each_folder(converter, remove_leaks)
             if not assignment.master_paths or assignment.needs_stock_nbgrader:
@@ -40,11 +38,7 @@ class Generator(NotebookExporter):
             for path in folder.glob("*.ipynb"):
                 protect_work(path)
             if assignment.students() and not converter.no_database:
-                with gradebook.opened(course) as book:  # nbgrader would refuse any change by now
-                    gradebook.follow_masters(book, assignment)
-        except InputError as error:
-            self.log.error("%s", error)
-            raise NbGraderException(str(error)) from error
+                refreshed(course)  # nbgrader would refuse any change to its tables by now
         for line in warnings(assignment):
             self.log.warning("%s", line)
         for paths in converter.assignments.values():  # a link may have led to a deleted master

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from d3pm_solutions.assignment.course_directory import Course
-from d3pm_solutions.grading.classroom import Options, grade_class
+from d3pm_solutions.grading.commands.grade import Options, grade_class
 from tests.support.lab import running_lab
 from tests.support.submissions import WRITTEN, Work, rows, small_course, write_files
 
@@ -51,7 +51,7 @@ def test_a_written_answer_is_marked_there_and_its_mark_survives_a_regrade(course
             page.locator(field).blur()
 
     autograde(page)
-    grade_class(None, Course.at(course).assignment(), Options())
+    grade_class(None, Course.at(course), Options())
     row = rows(course / "grades.csv")["s1"]
     assert (row["auto_total"], row[QUESTION], row["total"]) == ("7", "4.5", "11.5")
     assert row["status"] == "repaired"
@@ -64,7 +64,7 @@ def test_a_written_answer_is_marked_there_and_its_mark_survives_a_regrade(course
 
 
 def test_the_class_report_leads_to_feedback_in_jupyterlab_and_fits_a_phone(course, page):
-    grade_class(None, Course.at(course).assignment(), Options())
+    grade_class(None, Course.at(course), Options())
     page.goto("lab/tree/class-report.html")
     report = page.frame_locator(".jp-HTMLViewer iframe")
     report.get_by_role("link", name="s1").click()

@@ -24,8 +24,15 @@ def canvas_import(path, gradebook):
     after = dict(gradebook)
     for row in (row for row in body if "Points Possible" not in row[0]):
         for heading, cell in zip(head[width:], row[width:], strict=True):
-            after[row[1], re.fullmatch(r".* \((\d+)\)", heading)[1]] = cell or None
+            if not re.search("(Current|Final|Override) (Score|Points|Grade)", heading):
+                after[row[1], re.fullmatch(r".* \((\d+)\)", heading)[1]] = cell or None
     return after
+
+
+def canvas_number(cell):
+    """The last comma or full stop is the decimal mark."""
+    *whole, last = re.split("[,.]", cell)
+    return float(f"{''.join(whole)}.{last}" if whole else last)
 
 
 def canvas_reupload(path, attachments):
@@ -54,7 +61,7 @@ def moodle_import(path, words, prefix, point="."):
 
 
 def moodle_feedback(path):
-    """By participant id, the feedback file's text."""
+    """By participant id, or a team's by its group's id, the feedback file's text."""
     found = {}
     with zipfile.ZipFile(path) as archive:
         for name in archive.namelist():

@@ -138,7 +138,7 @@ def marked(work, conditions, masters=None):
         for name, data in as_files(work).items()
     ]
     masters = masters or [master(work.name if isinstance(work, Work) else POSTERIOR)]
-    return Outcome(mark_student(contents_of(listed), masters, conditions)[0])
+    return Outcome(mark_student(contents_of(listed), masters, conditions))
 
 
 def zipped(files):

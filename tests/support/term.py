@@ -51,6 +51,15 @@ class Instructor:
     def reads(self, path):
         return (self.root / path).read_text(encoding="utf-8")
 
+    def files(self):
+        paths = (path for path in self.root.rglob("*") if path.is_file())
+        return {path.relative_to(self.root).as_posix(): path.read_bytes() for path in paths}
+
+    def reports(self):
+        """All that follows from the record, and the students' folders."""
+        made = ("grades", "term.csv", "class-report", "feedback/", "autograded/", "submitted/")
+        return {name: data for name, data in self.files().items() if name.startswith(made)}
+
     @contextmanager
     def gradebook(self):
         with Gradebook(f"sqlite:///{self.root / 'gradebook.db'}", "d3pm") as book:

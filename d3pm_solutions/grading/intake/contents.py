@@ -1,7 +1,7 @@
 """Sorts one student's files by what they hold, opening the zips among them."""
 
 from dataclasses import dataclass, field
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from course.errors import InputError
 from d3pm_solutions.grading.intake import files, notebook_file
@@ -31,6 +31,10 @@ class Contents:
         """Where a file would lie if each zip were unpacked in its place."""
         folders = (each.name for each in reversed(path.parents) if each not in self.zips)
         return PurePosixPath(*folders, path.name)
+
+
+def contents_in(folder: Path, encoding: str = "") -> Contents:
+    return contents_of(files.in_folder(folder, encoding), encoding)
 
 
 def contents_of(handed_in: list[File], encoding: str = "") -> Contents:

@@ -78,6 +78,11 @@ def in_folder(folder: Path, encoding: str = "") -> list[File]:
     return found
 
 
+def single(path: Path) -> File:
+    """A file that the user has named, so a link to it is followed."""
+    return File(PurePosixPath(path.name), 0, partial(read_from_disk, path.resolve()))
+
+
 def read_from_disk(path: Path) -> bytes:
     if path.is_symlink() or not path.is_file():
         raise InputError("it is a link or a special file, which is never followed")

@@ -24,10 +24,7 @@ MAX_COPIES = 4  # different copies of one notebook that are run
 _MAX_LISTED = 20
 
 
-def mark_student(
-    contents: Contents, masters: list[Master], conditions: Conditions
-) -> tuple[Result, list[Copy]]:
-    """Also gives the copy that was marked for each graded master, which is empty if none came."""
+def mark_student(contents: Contents, masters: list[Master], conditions: Conditions) -> Result:
     copies, foreign = identify(contents.notebooks, masters)
     graded = [master for master in masters if master.graded]
     handed_in = [master.name for master in graded if copies[master.name]]
@@ -41,7 +38,10 @@ def mark_student(
             its_notes += doubts.green_at_home(found, its_marks)
             its_notes += doubts.unknown_encoding(copy, its_marks)
             its_notes += _work_elsewhere(copy, its_marks, contents)
-            notes += [replace(note, text=f"{master.name}: {note.text}") for note in its_notes]
+            notes += [
+                replace(note, text=f"{master.name}: {note.text}", notebook=master.name)
+                for note in its_notes
+            ]
             marks += its_marks
             chosen.append(copy)
         notes += _unread(contents, "review" if all_worked else "unreadable")
@@ -57,12 +57,13 @@ def mark_student(
         notes.append(Note("ok", text))
     if not contents.notebooks:
         notes.append(Note("unreadable", "no notebook that can be read was handed in"))
-    elif missing := [master.name for master in graded if master.name not in handed_in]:
-        notes.append(Note("ok" if handed_in else "review", f"not handed in: {', '.join(missing)}"))
     works = {
-        copy.master.name: hashlib.sha256(repr(copy.work).encode()).hexdigest() for copy in chosen
+        copy.master.name: hashlib.sha256(repr(copy.work).encode()).hexdigest()
+        for copy in chosen
+        if copy.work and not copy.is_borrowed
     }
-    return Result(language, tuple(marks), tuple(notes), tuple(handed_in), works), chosen
+    paths = {copy.master.name: copy.notebook.path for copy in chosen}
+    return Result(language, tuple(marks), tuple(notes), tuple(handed_in), works, paths)
 
 
 def _best(

@@ -10,14 +10,13 @@ import traceback
 from collections.abc import Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
 from course.errors import InputError
 from d3pm_solutions.assignment.masters import Master
-from d3pm_solutions.grading.intake import files
-from d3pm_solutions.grading.intake.contents import Contents, contents_of
+from d3pm_solutions.grading.intake.contents import contents_in
 from d3pm_solutions.grading.isolation.choosing import Isolation
 from d3pm_solutions.grading.isolation.launchers import (
     FRUGAL,
@@ -28,7 +27,6 @@ from d3pm_solutions.grading.isolation.launchers import (
 from d3pm_solutions.grading.isolation.limits import Limits
 from d3pm_solutions.grading.marking.shell import Conditions
 from d3pm_solutions.grading.marking.student import mark_student
-from d3pm_solutions.grading.reports.autograded import rebuild
 from d3pm_solutions.grading.results import UNCONFINED, Result
 
 _MASTERS = "masters.pickle"
@@ -36,32 +34,24 @@ _MASTERS = "masters.pickle"
 
 @dataclass(frozen=True)
 class Graded:
-    """What a worker sends back for one student."""
+    """What a worker sends back for one hand-in."""
 
-    student: str
+    key: str
     result: Result | None = None
-    notebooks: dict[str, str] = field(default_factory=dict)  # for the formgrader, by name
     fault: str = ""  # why there is no result: an error in the grader, and not in the work
 
 
-def grade(student: str, folder: Path, masters: list[Master], conditions: Conditions) -> Graded:
+def grade(key: str, folder: Path, masters: list[Master], conditions: Conditions) -> Graded:
     try:
-        result, copies = mark_student(_contents(folder, conditions.encoding), masters, conditions)
+        result = mark_student(contents_in(folder, conditions.encoding), masters, conditions)
         if not conditions.launcher.confined:
             result = replace(result, notes=(*result.notes, UNCONFINED))
-        return Graded(student, result, {c.master.name: rebuild(c, result) for c in copies})
+        return Graded(key, result)
     except OSError:
         raise
     except Exception as error:  # a fault of ours must neither stop the class nor pass for a 0
         traceback.print_exc()
-        return Graded(student, fault=f"{type(error).__name__}: {error}")
-
-
-def _contents(folder: Path, encoding: str) -> Contents:
-    try:
-        return contents_of(files.in_folder(folder, encoding), encoding)
-    except InputError as error:
-        return Contents(unreadable=[(folder.name, str(error))])
+        return Graded(key, fault=f"{type(error).__name__}: {error}")
 
 
 def in_parallel(
@@ -129,5 +119,5 @@ def _end_with_parent(scratch: Path) -> None:
     os._exit(1)
 
 
-def _grade(student: str, folder: Path) -> Graded:
-    return grade(student, folder, _masters, _conditions)
+def _grade(key: str, folder: Path) -> Graded:
+    return grade(key, folder, _masters, _conditions)

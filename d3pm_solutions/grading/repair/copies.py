@@ -55,6 +55,11 @@ def identify(
     return copies, [notebook for notebook, home in homes if home is None]
 
 
+def masters_in(notebooks: list[Notebook], masters: list[Master]) -> set[str]:
+    """The names of the masters that these are mainly copies of."""
+    return {home.name for each in notebooks if (home := _home(each, masters))}
+
+
 def distinct(copies: list[Copy]) -> list[Copy]:
     """Drops blank copies, and repeats within a folder. The most worked come first, and on a tie
     the one with the master's file name."""

@@ -1,33 +1,35 @@
 """Writes the notebook that the formgrader shows: the master, the student's cells, and the verdicts.
 
-It holds no hidden test and no solution, so that `nbgrader generate_feedback` can hand all of it
-back. Of the student's saved output, it has only the plots that a master asks to show.
+It holds no hidden test and no solution, and `nbgrader generate_feedback` hands back all but the
+rubrics. Of the student's saved output, it has only the plots that a master asks to show.
 """
 
 import json
-import re
 from typing import Any
 
 from course.language import ENGLISH
-from d3pm_solutions.assignment.masters import MasterCell
+from d3pm_solutions.assignment.masters import Master, MasterCell
+from d3pm_solutions.grading.intake.notebook_file import Notebook
+from d3pm_solutions.grading.policy.standings import Part
 from d3pm_solutions.grading.repair.cells import Matched, copies_of
 from d3pm_solutions.grading.repair.copies import Copy
 from d3pm_solutions.grading.repair.written_answers import is_own_prose
-from d3pm_solutions.grading.results import Mark, Result
+from d3pm_solutions.grading.reports.pages import inert
+from d3pm_solutions.grading.results import Mark
 
 MAX_CELL_SHOWN = 20_000
 MAX_ADDED_SHOWN = 300_000
 MAX_PLOTS, MAX_PLOT_SIZE = 8, 3_000_000
 
-# A space ends a tag, a link or an image in Markdown, and changes nothing in a formula.
-_ACTIVE = re.compile(
-    r"(?<=<)(?=[A-Za-z/!?])|(?<=\])(?=[(:])|(?<=\\)(?=href|require|style|class|cssId|unicode)"
-)
+RUBRIC = "rubric"  # the tag of a cell that only the marker sees
 
 
-def rebuild(copy: Copy, result: Result) -> str:
-    master, language = copy.master, result.language
-    by_cell = {mark.cell: mark for mark in result.marks if mark.notebook == master.name}
+def rebuild(master: Master, copies: list[Copy], part: Part) -> str:
+    """`copies` are those of this master in the hand-in that counts."""
+    paths, language = part.result.paths.values(), part.result.language
+    marked = [each for each in copies if each.notebook.path in paths] or copies
+    copy = marked[0] if marked else Copy(Notebook("", ()), master)
+    by_cell = {line.mark.cell: line.mark for line in part.lines}
     shown = {cell.id: _in_place_of(cell, copy) for cell in master.cells}
     added, cells = _added(copy, set(shown.values())), []
     cells += added.get("", [])
@@ -35,7 +37,7 @@ def rebuild(copy: Copy, result: Result) -> str:
         mark, theirs = by_cell.get(original.grade_id), shown[original.id]
         source = original.released
         if original.role == "written" and mark and mark.answer:
-            source = mark.answer if original.is_code else _as_text(mark.answer)
+            source = mark.answer if original.is_code else inert(mark.answer)
         elif theirs:
             source = theirs.cell.source[:MAX_CELL_SHOWN]
         elif original.role == "prose" and language != ENGLISH:
@@ -47,7 +49,11 @@ def rebuild(copy: Copy, result: Result) -> str:
             cell["outputs"] = _outputs(mark)
         elif original.shows_plots:
             cell["outputs"] = _plots(original, copy)
-        cells += [cell, *added.get(original.id, [])]
+        cells.append(cell)
+        if mark and not mark.automatic and (scheme := master.scheme_in(original.source)):
+            rubric = _cell(f"rubric-{len(cells)}", False, f"**For the marker only.**\n\n{scheme}")
+            cells.append(rubric | {"metadata": {"tags": [RUBRIC]}})
+        cells += added.get(original.id, [])
     metadata = {"kernelspec": master.kernelspec} if master.kernelspec else {}
     metadata |= {
         "language_info": {"name": "python"},
@@ -80,7 +86,7 @@ def _added(copy: Copy, placed: set[Matched | None]) -> dict[str, list[dict[str, 
         source = source[: min(room, MAX_CELL_SHOWN)]
         if source.strip() and matched not in placed:
             room -= len(source)
-            cell = _cell(f"student-{at + 1}", is_code, source if is_code else _as_text(source))
+            cell = _cell(f"student-{at + 1}", is_code, source if is_code else inert(source))
             added.setdefault(anchor, []).append(cell)
     return added
 
@@ -106,10 +112,6 @@ def _plots(original: MasterCell, copy: Copy) -> list[dict[str, Any]]:
             for p in shown
         ),
     ]
-
-
-def _as_text(markdown: str) -> str:
-    return _ACTIVE.sub(" ", markdown)
 
 
 def _cell(cell_id: str, is_code: bool, source: str) -> dict[str, Any]:

@@ -1,7 +1,8 @@
-"""A student's feedback page: one file that needs no network, in the language they worked in."""
+"""A student's feedback: one file that needs no network, in the language they worked in."""
 
 from dataclasses import dataclass
-from itertools import groupby
+from functools import cache
+from typing import Any
 
 from markupsafe import Markup
 
@@ -9,8 +10,7 @@ from course.language import speaking
 from d3pm_solutions.assignment.course_directory import Assignment
 from d3pm_solutions.assignment.masters import Master, MasterCell
 from d3pm_solutions.assignment.translations import translation_of
-from d3pm_solutions.grading.records.gradebook import key
-from d3pm_solutions.grading.records.standings import Standing
+from d3pm_solutions.grading.policy.standings import Standing
 from d3pm_solutions.grading.reports import wording
 from d3pm_solutions.grading.reports.pages import render
 from d3pm_solutions.grading.results import Mark
@@ -40,39 +40,51 @@ class _Item:
 
 
 def page(standing: Standing, body: Markup) -> str:
-    with speaking(language := standing.result.language):
-        return render("feedback.html.j2", language=language, body=body)
+    with speaking(standing.language):
+        return render("feedback.html.j2", language=standing.language, body=body)
 
 
-def body(standing: Standing, assignment: Assignment) -> Markup:
+def body(standing: Standing, assignment: Assignment, is_named: bool = True) -> Markup:
     """What is on the page. The class report holds it too."""
-    by_name, left = {master.name: master for master in assignment.masters}, dict(standing.comments)
-    language, notebooks = standing.result.language, []
-    for name, marks in groupby(standing.result.marks, lambda mark: mark.notebook):
-        master, items = by_name[name], []
-        for mark, cell in zip(marks, master.graded, strict=True):
-            # The formgrader takes a comment on the answer cell, and the mark on its test.
-            cells = [mark.cell, *(home.grade_id for home in master.subjects(cell).values())]
-            comments = [left.pop((name, each)) for each in cells if (name, each) in left]
-            score = standing.scores[key(mark)]
-            by_hand = key(mark) in standing.by_hand and (not mark.automatic or score != mark.points)
-            is_shown = by_hand and cell.role == "written"
-            model = _model_answer(assignment, master, cell, language) if is_shown else ""
-            items.append(_Item(mark, score, by_hand, comments, model, cell.is_code))
-        notebooks.append((name, items))
-    with speaking(language):
-        html = render(
-            "feedback_body.html.j2",
-            standing=standing,
-            assignment=assignment.name,
-            notebooks=notebooks,
-            out_of=sum(mark.max for mark in standing.result.marks),
-            other_comments=list(left.values()),
+    who = [standing.person.name, standing.person.number or standing.student] if is_named else []
+    with speaking(standing.language):
+        return Markup(render("feedback_body.html.j2", who=who, **_contents(standing, assignment)))
+
+
+def as_markdown(standing: Standing, assignment: Assignment) -> str:
+    with speaking(standing.language):
+        return render("feedback.md.j2", **_contents(standing, assignment))
+
+
+def _contents(standing: Standing, assignment: Assignment) -> dict[str, Any]:
+    masters, notebooks, other_comments = {m.name: m for m in assignment.masters}, [], list[str]()
+    for part in standing.parts:
+        master, entries = (
+            masters[part.notebook.name],
+            standing.typed.entries.get(part.notebook.names[0], {}),
         )
-    return Markup(html)
+        left, items = {cell: each.comment for cell, each in entries.items() if each.comment}, []
+        for line, cell in zip(part.lines, master.graded, strict=True):
+            # The formgrader takes a comment on the answer cell, and the mark on its test.
+            homes = master.subjects(cell).values() if left else ()
+            cells = [cell.grade_id, *(home.grade_id for home in homes)]
+            comments = [left.pop(each) for each in cells if each in left]
+            mark, is_shown = line.mark, line.by_hand and cell.role == "written"
+            by_hand = line.by_hand and (not mark.automatic or line.score != mark.points)
+            model = model_answer(assignment, master, cell, standing.language) if is_shown else ""
+            items.append(_Item(mark, line.score, by_hand, comments, model, cell.is_code))
+        notebooks.append((part, items))
+        other_comments += left.values()
+    return {
+        "standing": standing,
+        "assignment": assignment.name,
+        "notebooks": notebooks,
+        "other_comments": other_comments,
+    }
 
 
-def _model_answer(assignment: Assignment, master: Master, cell: MasterCell, language: str) -> str:
+@cache
+def model_answer(assignment: Assignment, master: Master, cell: MasterCell, language: str) -> str:
     current = translation_of(assignment, f"{master.name}.ipynb", language).current()
     text = master.without_delimiters(
         master.without_scheme(current.get(cell.id, cell.source))

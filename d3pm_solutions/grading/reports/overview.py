@@ -10,11 +10,10 @@ from markupsafe import Markup
 
 from d3pm_solutions.assignment import DEFAULT
 from d3pm_solutions.assignment.course_directory import Assignment
-from d3pm_solutions.grading.records import arrivals, last_table
-from d3pm_solutions.grading.records.gradebook import key
-from d3pm_solutions.grading.records.standings import Standing
+from d3pm_solutions.grading.policy.standings import Standing
+from d3pm_solutions.grading.record.facts import Strays
+from d3pm_solutions.grading.record.journal import Record
 from d3pm_solutions.grading.reports.pages import render
-from d3pm_solutions.grading.reports.wording import number
 from d3pm_solutions.grading.results import STATUSES, UNCONFINED, Mark
 
 _MISTAKES_SHOWN = 15
@@ -28,24 +27,16 @@ class _Exercise:
     statuses: Counter[str]
 
 
-def summary(assignment: Assignment, standings: list[Standing]) -> str:
+def summary(assignment: Assignment, record: Record, standings: list[Standing]) -> str:
+    standings = [each for each in standings if not each.is_dropped]
     counts = Counter(each.status for each in standings)
     statuses = ", ".join(f"{counts[status]} {status}" for status in STATUSES if counts[status])
     lines = [f"Students: {len(standings)} ({statuses})"]
-    was = last_table.column(assignment, "total")
-    changes = [
-        f"{each.student} {was[each.student]} to {now}"
-        for each in standings
-        for now in ["none" if each.total is None else number(each.total)]
-        if each.student in was and now != was[each.student]
-    ]
-    if changes:
-        lines.append(f"Totals that changed: {_some(changes)}")
     if warning := _unconfined(standings):
         lines.append(warning)
     if to_mark := _to_mark(standings):
         lines.append(f"Written answers to mark in the formgrader: {to_mark}")
-    if strays := arrivals.strays(assignment):
+    if strays := _strays(record, assignment):
         lines.append(
             f"Not graded, since they belong to no student: {_some(list(map(repr, strays)))}"
         )
@@ -59,10 +50,12 @@ def summary(assignment: Assignment, standings: list[Standing]) -> str:
     return "\n".join([*lines, *(f"{label:14}{path}" for label, path in shown.items())])
 
 
-def page(assignment: Assignment, standings: list[Standing], feedback: dict[str, Markup]) -> str:
+def page(
+    assignment: Assignment, record: Record, standings: list[Standing], feedback: dict[str, Markup]
+) -> str:
     """It holds each student's feedback, since JupyterLab's viewer follows no link to a file."""
     graded = [each for each in standings if each.total is not None]
-    marks = [mark for each in graded for mark in each.result.marks]
+    marks = [line.mark for each in graded for line in each.lines]
     mistakes = Counter((m.name, m.mistake, m.explanation) for m in marks if m.mistake)
     root = assignment.course.root
     return render(
@@ -75,25 +68,30 @@ def page(assignment: Assignment, standings: list[Standing], feedback: dict[str, 
         graded=len(graded),
         median=statistics.median([each.total or 0 for each in graded] or [0]),
         out_of=assignment.points,
-        exercises=[
-            _exercise(graded, at) for at in range(len(graded[0].result.marks) if graded else 0)
-        ],
+        exercises=[_exercise(graded, at) for at in range(len(graded[0].lines) if graded else 0)],
         mistakes=mistakes.most_common(_MISTAKES_SHOWN),
         to_mark=_to_mark(standings),
-        strays=arrivals.strays(assignment),
+        strays=_strays(record, assignment),
         warning=_unconfined(standings),
     )
 
 
 def _exercise(graded: list[Standing], at: int) -> _Exercise:
-    mark = graded[0].result.marks[at]
-    scores = [score for each in graded if (score := each.scores[key(mark)]) is not None]
+    lines = [each.lines[at] for each in graded]
+    scores = [line.score for line in lines if line.score is not None]
     mean = statistics.fmean(scores) if len(scores) == len(graded) else None
-    return _Exercise(mark, mean, Counter(each.result.marks[at].status for each in graded))
+    return _Exercise(lines[0].mark, mean, Counter(line.mark.status for line in lines))
+
+
+def _strays(record: Record, assignment: Assignment) -> list[str]:
+    lists = record.every(Strays, assignment.name).values()
+    return list(dict.fromkeys(path for each in lists for path in each.strays))
 
 
 def _unconfined(standings: list[Standing]) -> str:
-    students = [each.student for each in standings if UNCONFINED in each.result.notes]
+    students = [
+        each.student for each in standings if any(UNCONFINED in p.result.notes for p in each.parts)
+    ]
     if not students:
         return ""
     return (

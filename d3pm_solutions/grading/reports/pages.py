@@ -1,7 +1,8 @@
-"""Renders the HTML templates, in which everything is escaped unless it says otherwise."""
+"""Renders the templates. In those for HTML, everything is escaped unless it says otherwise."""
 
 import html
 import re
+import textwrap
 from functools import cache
 from xml.etree import ElementTree
 
@@ -16,6 +17,10 @@ from d3pm_solutions.grading.reports.wording import SIGNS, number
 from d3pm_solutions.messages import _
 
 _FORMULA = re.compile(r"(\$\$.{1,2000}?\$\$|\$[^$\n]{1,500}\$)", re.DOTALL)
+# A space ends a tag, a link or an image in Markdown, and changes nothing in a formula.
+_ACTIVE = re.compile(
+    r"(?<=<)(?=[A-Za-z/!?])|(?<=\])(?=[(:])|(?<=\\)(?=href|require|style|class|cssId|unicode)"
+)
 _TAGS = re.compile(
     r"math|m(i|n|o|s|text|space|row|frac|sqrt|root|style|padded|table|tr|td)|m(sub|sup|subsup|under|over|underover)"
 )
@@ -38,6 +43,16 @@ def render(template: str, **values: object) -> str:
 def prose(text: str) -> Markup:
     """What a student or a marker typed, as Markdown with formulas. Any HTML in it stays text."""
     return Markup(_markdown().render(text))
+
+
+def inert(markdown: str) -> str:
+    """The same, where Jupyter will draw it: formulas stay, and no tag, link or image does."""
+    return _ACTIVE.sub(" ", markdown)
+
+
+def _fenced(text: str, language: str = "text") -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}{language}\n{text}\n{fence}"
 
 
 @cache
@@ -77,7 +92,7 @@ def _formula(typed: str) -> str:
 def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__, "templates"),
-        autoescape=True,
+        autoescape=lambda name: ".md" not in (name or ""),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -86,6 +101,8 @@ def _environment() -> jinja2.Environment:
     environment.filters |= {
         "number": number,
         "prose": prose,
+        "fenced": _fenced,
+        "quoted": lambda t: textwrap.indent(inert(t), "> ", lambda _line: True),
         "diagnosis": lambda t: Markup(diagnosis(t)),
         "message": lambda t: Markup(code_to_html(t)),
     }

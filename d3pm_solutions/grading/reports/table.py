@@ -1,47 +1,69 @@
-"""`grades.csv`."""
+"""`grades.csv` and `term.csv`."""
 
 import re
 from collections import Counter
 
-from d3pm_solutions.grading.records.gradebook import key
-from d3pm_solutions.grading.records.standings import Standing
+from d3pm_solutions.grading.policy.standings import Standing
+from d3pm_solutions.grading.policy.term import TermRow
 from d3pm_solutions.grading.reports.wording import number
 from d3pm_solutions.spreadsheets import as_csv
 
+TERM_HEADINGS = ("student_number", "name", "student_id", "total", "notes")
 _MAX_CELL = 30_000  # Excel holds 32,767 characters in a cell
 
 
-def row(standing: Standing) -> dict[str, str]:
-    marks = standing.result.marks
-    cells = {
+def of_an_assignment(standings: list[Standing]) -> bytes:
+    rows, marks = list(map(_summary, standings)), [line.mark for line in standings[0].lines]
+    counts = Counter([*rows[0], *(mark.cell for mark in marks)])
+    headings = [m.cell if counts[m.cell] == 1 else f"{m.notebook}/{m.cell}" for m in marks]
+    body = (
+        [
+            *map(_one_line, row.values()),
+            *(_number(None if each.seed is None else n.score) for n in each.lines),
+        ]
+        for row, each in zip(rows, standings, strict=True)
+    )
+    return _as_file([[*rows[0], *headings], *body])
+
+
+def of_the_term(rows: list[TermRow], assignments: list[str]) -> bytes:
+    table = [[*TERM_HEADINGS[:3], *assignments, *TERM_HEADINGS[3:]]]
+    for row in (row for row in rows if not any(s.is_dropped for s in row.standings.values())):
+        person, totals = row.person, {name: each.total for name, each in row.standings.items()}
+        who = person.number, person.name, person.email if person.temporary_id else person.id
+        marks = map(_number, (*map(totals.get, assignments), row.total))
+        table.append([*map(_one_line, who), *marks, _one_line("; ".join(row.notes))])
+    return _as_file(table)
+
+
+def _summary(standing: Standing) -> dict[str, str]:
+    timestamp = standing.hand_ins[-1].when.timestamp if standing.hand_ins else None
+    return {
         "student_id": standing.student,
         "student_number": standing.person.number,
         "name": standing.person.name,
         "auto_total": "" if standing.seed is None else number(standing.auto_total),
-        "auto_max": number(sum(mark.max for mark in marks if mark.automatic)),
-        "total": "" if standing.total is None else number(standing.total),
-        "max": number(sum(mark.max for mark in marks)),
+        "auto_max": number(sum(line.mark.max for line in standing.lines if line.mark.automatic)),
+        "total": _number(standing.total),
+        "max": number(standing.out_of),
         "status": standing.status,
         "notes": "; ".join(note.text for note in standing.notes),
         "to_mark": str(standing.to_mark),
-        "submitted_at": standing.submitted_at,
-        "days_late": str(standing.days_late),
+        "submitted_at": f"{timestamp:%Y-%m-%d %H:%M:%S} UTC" if timestamp else "",
+        "days_late": _number(standing.days_late),
         "late_penalty": number(standing.penalty),
-        "language": standing.result.language,
-        "seed": "" if standing.seed is None else str(standing.seed),
+        "language": standing.language,
+        "seed": _number(standing.seed),
     }
-    headings = Counter([*cells, *(mark.cell for mark in marks)])
-    for mark in marks:
-        score = standing.scores.get(key(mark))
-        heading = mark.cell if headings[mark.cell] == 1 else f"{mark.notebook}/{mark.cell}"
-        cells[heading] = "" if score is None else number(score)
-    return cells
 
 
-def as_file(rows: list[dict[str, str]]) -> bytes:
-    """A row is one line. It has a byte order mark, without which Excel garbles Chinese."""
-    table = [list(each) for each in rows[:1]] + [list(each.values()) for each in rows]
-    return as_csv([map(_one_line, each) for each in table]).encode("utf-8-sig", "replace")
+def _number(value: float | None) -> str:
+    return "" if value is None else number(value)
+
+
+def _as_file(table: list[list[str]]) -> bytes:
+    """It has a byte order mark, without which Excel garbles Chinese."""
+    return as_csv(table).encode("utf-8-sig", "replace")
 
 
 def _one_line(text: str) -> str:

@@ -6,10 +6,10 @@ from types import SimpleNamespace
 
 import pytest
 
+from d3pm_solutions.grading.commands import grade
 from d3pm_solutions.grading.isolation import limits
 from d3pm_solutions.grading.isolation.limits import Limits
 from d3pm_solutions.grading.isolation.usage import Tree, Usage
-from d3pm_solutions.grading.records import ledger
 from tests.support.submissions import BODY, HEAD, HELPER, RIGHT, WITH_HELPER, WRONG, Work, marked
 from tests.support.term import FILE
 
@@ -180,8 +180,8 @@ def test_an_answer_that_needs_what_the_sandbox_forbids_is_for_a_person(condition
     "path", ["generated/checks/posterior.json", "generated/pairs/posterior.json", "toy_chains.py"]
 )
 def test_a_change_in_the_kit_regrades(path, instructor, tmp_path, monkeypatch):
-    kit = shutil.copytree(ledger.KIT, tmp_path / "kit")
-    monkeypatch.setattr(ledger, "KIT", kit)
+    kit = shutil.copytree(grade.KIT, tmp_path / "kit")
+    monkeypatch.setattr(grade, "KIT", kit)
     instructor.grades({f"s1/{FILE}": Work()})
     assert instructor.runs("grade").startswith("Graded 0.")
     (kit / path).write_bytes((kit / path).read_bytes() + b"\n")

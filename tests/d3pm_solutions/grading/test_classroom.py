@@ -17,11 +17,10 @@ from nbgrader.utils import determine_grade, is_grade
 from course.errors import InputError
 from course.language import speaking
 from d3pm_solutions.assignment.course_directory import Course
-from d3pm_solutions.grading.classroom import Options, grade_class
+from d3pm_solutions.grading.commands.grade import Options, grade_class
 from d3pm_solutions.grading.marking import workers
 from d3pm_solutions.grading.marking.shell import Conditions
-from d3pm_solutions.grading.records.settings import locked
-from d3pm_solutions.grading.records.standings import standings
+from d3pm_solutions.grading.record.safekeeping import locked
 from d3pm_solutions.grading.reports.pages import prose
 from d3pm_solutions.messages import _
 from tests.support.command import d3pm
@@ -81,7 +80,7 @@ def root(graded, tmp_path):
 
 
 def regrade(root, source=None, **options):
-    return grade_class(source, Course.at(root).assignment(), Options(jobs=1, **options))[0]
+    return grade_class(source, Course.at(root), Options(jobs=1, **options))[0]
 
 
 def page(root, student):
@@ -113,7 +112,7 @@ def test_the_table_has_a_row_for_everyone(graded):
     )
     assert {student: tuple(row[field] for field in fields) for student, row in table.items()} == {
         "101": ("B101", "22", "22", "22", "ok", "7", ""),
-        "102": ("B102", "4", "22", "3.6", "review", "0", "0"),
+        "102": ("B102", "4", "22", "4", "review", "0", "0"),
         "103": ("B103", "4", "22", "4", "ok", "0", "0"),
         "104": ("B104", "0", "22", "", "unreadable", "0", "0"),
         "105": ("", "11", "22", "11", "review", "7", "0"),
@@ -122,7 +121,7 @@ def test_the_table_has_a_row_for_everyone(graded):
     assert "not valid JSON" in table["104"]["notes"]
     assert "not on the roster" in table["105"]["notes"]
     assert "handed in nothing" in table["109"]["notes"]
-    assert (table["102"]["days_late"], table["102"]["name"]) == ("1", "合成102")
+    assert (table["102"]["days_late"], table["102"]["name"]) == ("", "合成102")
 
 
 def test_the_table_opens_in_excel_as_text(graded):
@@ -157,8 +156,7 @@ def test_the_gradebook_and_the_notebooks_agree_with_the_table(graded):
 
 def test_feedback_diagnoses_and_gives_nothing_away(graded):
     root = graded[0]
-    mistake = json.loads((root / "grading/results/102.json").read_bytes())["result"]["marks"][0]
-    words = max(re.split(r"[`$*]", mistake["explanation"]), key=len)
+    words = "You returned the numerator of Bayes' rule"
     assert words in html.unescape(page(root, "102"))
     assert words in html.unescape((root / "class-report.html").read_text(encoding="utf-8"))
     for path in (*root.glob("feedback/102/*.html"), *root.glob("autograded/102/d3pm/*")):
@@ -202,7 +200,7 @@ def test_a_resubmission_is_regraded_and_the_old_work_and_manual_marks_are_kept(r
     assert (row["status"], row["student_number"]) == ("review", "B101")
     assert "changed since it was marked" in row["notes"]
     assert "Well argued." in page(root, "101")
-    assert (root / f"grading/replaced/101/1/{POSTERIOR}.ipynb").is_file()
+    assert len(list(root.glob(f"grading/hand-ins/d3pm/101/*/{POSTERIOR}.ipynb"))) == 2
     mark_by_hand(root, 6)
     regrade(root)
     assert rows(root / "grades.csv")["101"]["status"] == "ok"
@@ -241,7 +239,7 @@ def test_changed_masters_regrade_everyone(root):
         assert book.find_assignment("d3pm").max_score == 30
 
     (root / f"source/d3pm/{WRITTEN}.ipynb").unlink()
-    with pytest.raises(InputError, match="marked by hand for 101"):
+    with pytest.raises(InputError, match=f"--without {WRITTEN}"):
         regrade(root)
 
 
@@ -287,19 +285,21 @@ def test_each_student_is_answered_in_their_own_language(tmp_path):
         assert unsaid not in page(root, student)
 
 
-def test_a_run_that_is_killed_resumes_to_the_same_marks(graded, root):
-    for made in ("grading/results", "autograded", "feedback", "submitted"):
-        shutil.rmtree(root / made)
-    (root / "gradebook.db").unlink()
-    source = graded[0].parent / "class.zip"
-    arguments = command("d3pm_solutions", "grade", source, "--course", root, "--jobs", 1)
+def test_a_run_that_is_killed_resumes_to_the_same_marks(graded, tmp_path):
+    root = small_course(tmp_path / "course")
+    source, roster = graded[0].parent / "class.zip", graded[0].parent / "roster.csv"
+    options = ["--course", root, "--roster", roster, "--late-penalty", 10, "--encoding", "big5"]
+    arguments = command("d3pm_solutions", "grade", source, *options, "--jobs", 1)
     with subprocess.Popen(arguments, env=environment(), stderr=subprocess.DEVNULL) as process:
-        while process.poll() is None and not list(root.glob("grading/results/1*.json")):
+        while process.poll() is None and not list(root.glob("grading/unfinished-d3pm/[!.]*")):
             time.sleep(0.005)
         process.kill()
     assert process.returncode != 0
-    assert not regrade(root, source).startswith("Graded 5.")
-    assert rows(root / "grades.csv") == rows(graded[0] / "grades.csv")
+    assert not (root / "submitted").exists()
+    assert not d3pm("grade", source, *options, cwd=root).out.startswith("Graded 5.")
+    resumed, unbroken = (rows(each / "grades.csv").values() for each in (root, graded[0]))
+    assert len({row["seed"] for row in resumed} - {""}) == 1
+    assert [row | {"seed": ""} for row in resumed] == [row | {"seed": ""} for row in unbroken]
 
 
 def test_a_fault_in_the_grader_leaves_the_earlier_marks_and_says_so(root, monkeypatch):
@@ -326,16 +326,14 @@ def test_a_fault_in_the_grader_leaves_the_earlier_marks_and_says_so(root, monkey
     assert (root / f"autograded/101/d3pm/{POSTERIOR}.ipynb").read_bytes() == notebook
     with gradebook(root) as book:
         assert book.find_submission("d3pm", "101").score == 22
-    assert regrade(root).startswith("Graded 1.")
+    assert regrade(root).startswith("Graded 6.")
     assert rows(root / "grades.csv")["109"]["total"] == "11"
 
 
-def test_reading_a_standing_writes_nothing(root):
+def test_explaining_a_total_writes_nothing(root):
     mark_by_hand(root)
     before = {path: path.read_bytes() for path in root.rglob("*") if path.is_file()}
-    with gradebook(root) as book:
-        assert standings(Course.at(root).assignment(), book, [])[0].total == 27
-        assert not book.db.dirty
+    assert "d3pm: 27 of 28" in d3pm("explain", "101", cwd=root).out
     assert before == {path: path.read_bytes() for path in root.rglob("*") if path.is_file()}
 
 
@@ -356,7 +354,7 @@ def test_a_full_disk_is_named_and_spoils_nothing(root, monkeypatch):
 
     with monkeypatch.context() as patch:
         patch.setattr(os, "fsync", full)
-        with pytest.raises(OSError, match=r"No space left on device.*course"):
+        with pytest.raises(InputError, match=r"course.*No space left on device"):
             regrade(root)
     assert (root / "grades.csv").read_bytes() == before
     assert not list(root.rglob(".~*"))

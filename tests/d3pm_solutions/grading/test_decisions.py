@@ -1,6 +1,5 @@
 """What a person has decided stays decided, until the work changes, and is never lost."""
 
-import json
 import os
 import re
 import shutil
@@ -10,7 +9,7 @@ import pytest
 from d3pm_solutions import material
 from d3pm_solutions.grading.isolation import capacity
 from d3pm_solutions.grading.isolation.limits import Limits
-from tests.support.submissions import HEAD, WRITTEN, Work, run, write_files
+from tests.support.submissions import HEAD, WRITTEN, Work, write_files
 from tests.support.term import FILE, wrong
 
 QUESTION = "why_predict_x0"
@@ -89,86 +88,6 @@ def test_the_model_answer_is_shown_once_the_written_answer_is_marked(instructor)
     model = page.partition("A model answer")[2]
     assert "posterior" in model
     assert not re.search("(?i)scheme|BEGIN", model)
-
-
-@pytest.fixture
-def marked(instructor):
-    """One student, who is late and has a mark by hand."""
-    instructor.grades({f"onea_LATE_101_1_{FILE}": wrong()}, "--late-penalty", 10)
-    instructor.marks("101", "test_posterior", 6)
-    instructor.runs("grade")
-    assert instructor.table("total") == {"101": ("9",)}
-    return instructor
-
-
-@pytest.mark.parametrize("left", [None, b"", b"not a database" * 100])
-def test_a_lost_gradebook_is_refused_and_its_copy_restores_it(left, marked):
-    book, table = marked.root / "gradebook.db", marked.reads("grades.csv")
-    book.unlink()
-    if left is not None:
-        book.write_bytes(left)
-    assert marked.tries("grade").refused("gradebook-copy.db")
-    assert marked.tries("settle", "101").refused("gradebook-copy.db")
-    assert marked.reads("grades.csv") == table
-    shutil.copy(marked.root / "grading/gradebook-copy.db", book)
-    marked.runs("grade")
-    assert marked.reads("grades.csv") == table
-
-
-def test_a_gradebook_that_nbgrader_made_anew_is_refused_too(marked):
-    (marked.root / "gradebook.db").unlink()
-    run("nbgrader", "generate_assignment", "d3pm", cwd=marked.root)
-    assert marked.tries("grade").refused("has lost the work")
-
-
-def test_going_on_without_the_gradebook_keeps_the_old_table_and_says_what_changed(marked):
-    table = marked.reads("grades.csv")
-    (marked.root / "gradebook.db").unlink()
-    assert "101 9 to 3.6" in marked.runs("grade", "--new-gradebook")
-    assert marked.reads("grading/lost-gradebook-1/grades.csv") == table
-
-
-def test_deleting_damaged_settings_keeps_the_late_penalty(marked):
-    path = marked.root / "grading/settings.json"
-    path.write_text("{")
-    assert marked.tries("grade").refused("delete it")
-    path.unlink()
-    assert marked.runs("grade").startswith("Graded 0.")
-    assert marked.table("total") == {"101": ("9",)}
-    for each in marked.root.glob("grading/settings*.json"):
-        each.unlink()
-    assert marked.tries("grade").refused("--late-penalty")
-
-
-@pytest.mark.parametrize("name", ["settings", "results/101", "arrivals/101", "strays"])
-def test_a_wrong_key_is_named(name, marked):
-    path, table = marked.root / f"grading/{name}.json", marked.reads("grades.csv")
-    content = json.loads(path.read_bytes())
-    content["misspelt"] = content.pop(list(content)[-1])
-    write_files(path.parent, {path.name: json.dumps(content).encode()})
-    assert marked.tries("grade").refused(f"{path.name} is damaged at 'misspelt'")
-    assert marked.reads("grades.csv") == table
-
-
-def test_losing_all_of_the_graders_files_changes_no_total_in_silence(marked):
-    shutil.rmtree(marked.root / "grading")
-    assert marked.tries("grade").refused("--late-penalty")
-    assert "101 9 to 10" in marked.runs("grade", "--late-penalty", 10)
-
-
-def test_a_table_that_excel_holds_is_named(marked, monkeypatch):
-    replace = os.replace
-
-    def as_on_windows(source, target):
-        if str(target).endswith("grades.csv"):
-            raise PermissionError(13, "Access is denied")
-        replace(source, target)
-
-    marked.marks("101", "test_posterior", 7)
-    with monkeypatch.context() as patch:
-        patch.setattr(os, "replace", as_on_windows)
-        assert marked.tries("grade").refused("grades.csv: Access is denied. If it is open in Excel")
-    assert "101 9 to 9.9" in marked.runs("grade")
 
 
 @pytest.mark.parametrize(

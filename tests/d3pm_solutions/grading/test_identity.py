@@ -2,7 +2,6 @@
 
 import pytest
 
-from d3pm_solutions.grading.intake.moodle import days_late
 from tests.support.submissions import ELBO, Work
 from tests.support.term import FILE, wrong
 
@@ -149,19 +148,6 @@ def test_a_worksheet_gives_the_people_and_their_lateness(language, instructor):
         "11": ("S1", "3", "7.7", "ok"),
         "12": ("S2", "0", "11", "ok"),
     }
-
-
-@pytest.mark.parametrize(
-    ("status", "days"),
-    [
-        ("Submitted for grading - 12 hours late - Graded", 0.5),
-        ("Submitted for grading - Extension granted until: Monday, 8 March 2027, 11:59 PM", 0),
-        ("No submission - Assignment is overdue by: 2 days 3 hours", 0),
-        ("Lämnad - 2 dagar sent", None),
-    ],
-)
-def test_a_status_is_read_or_is_known_not_to_be(status, days):
-    assert days_late(status) == days
 
 
 def test_the_absent_and_the_excused_have_no_total(instructor):

@@ -10,9 +10,11 @@ import pytest
 from course.errors import InputError
 from d3pm_solutions.grading.intake import files, notebook_file
 from d3pm_solutions.grading.intake.contents import contents_of
-from d3pm_solutions.grading.intake.layouts import Clues, read_download
-from d3pm_solutions.grading.intake.roster import Enrolled, read_roster
-from d3pm_solutions.grading.records.times import to_utc
+from d3pm_solutions.grading.times import to_utc
+from d3pm_solutions.lms import canvas
+from d3pm_solutions.lms.folders import Clues, read_download
+from d3pm_solutions.lms.people import Enrolled
+from d3pm_solutions.lms.systems import read_sheet
 from tests.support.submissions import write_files, zipped
 
 NOTEBOOK = {"cells": [{"cell_type": "code", "source": ["# 機率\n", "x = 1"]}], "nbformat": 4}
@@ -48,6 +50,10 @@ LAYOUTS = {
     "flat Moodle": (
         ["A_B_11_assignsubmission_file_03_posterior.ipynb"],
         {"11": ["03_posterior.ipynb"]},
+    ),
+    "Moodle's default group": (
+        ["Default group_assignsubmission_file/a.ipynb", "Red_4_assignsubmission_file/a.ipynb"],
+        {"Default group": ["a.ipynb"], "4": ["a.ipynb"]},
     ),
     "one Moodle folder": (["A_11_assignsubmission_file/a.ipynb"], {"11": ["a.ipynb"]}),
     "nbgrader": (
@@ -94,16 +100,18 @@ def test_each_file_goes_to_its_student(layout, as_zip, tmp_path):
         source.write_bytes(zipped(content))
     else:
         source = write_files(tmp_path, content)
-    found = read_download(source, Clues("d3pm")).submissions
-    assert {s.student: sorted(str(file.path) for file in s.files) for s in found} == expected
-    assert [s.late for s in found].count(True) == sum("LATE" in path for path in paths)
+    found = read_download(source, Clues("d3pm")).parcels
+    assert {s.sender.id: sorted(str(file.path) for file in s.files) for s in found} == expected
+    assert [s.sender.report for s in found].count(canvas.LATE) == sum(
+        "LATE" in path for path in paths
+    )
 
 
 def test_files_of_no_student_are_listed(tmp_path):
     write_files(tmp_path, dict.fromkeys(["s1/a.ipynb", "notes.txt", "loose.ipynb"], b""))
     download = read_download(tmp_path, Clues("d3pm"))
     assert download.strays == ["notes.txt"]
-    assert [(s.student, bool(s.doubt)) for s in download.submissions] == [
+    assert [(s.sender.id, bool(s.sender.doubt)) for s in download.parcels] == [
         ("loose", True),
         ("s1", False),
     ]
@@ -163,7 +171,7 @@ def test_a_zip_that_is_mostly_air_is_refused(monkeypatch):
 def test_an_empty_folder_is_a_student(tmp_path):
     write_files(tmp_path, {"s1/a.ipynb": b"", "s2/.ipynb_checkpoints/a.ipynb": b""})
     assert [
-        (s.student, len(s.files)) for s in read_download(tmp_path, Clues("d3pm")).submissions
+        (s.sender.id, len(s.files)) for s in read_download(tmp_path, Clues("d3pm")).parcels
     ] == [
         ("s1", 1),
         ("s2", 0),
@@ -231,6 +239,10 @@ def test_the_language_is_in_the_metadata_or_else_in_the_set_up_cell():
     assert notebook_file.read("a", json.dumps(labelled).encode()).language == "en"
 
 
+def read_roster(path, assignment, encoding=""):
+    return list(read_sheet(path.read_bytes(), encoding).people(assignment).values())
+
+
 CLASS = [Enrolled("101", "B0001", "合成一"), Enrolled("102", "0002", "合成二")]
 PLAIN = "id,student_number,name\n101,B0001,合成一\n102,0002,合成二\n"
 ROSTERS = {
@@ -244,6 +256,10 @@ ROSTERS = {
     "Canvas": (
         "Student,ID,SIS User ID,Section\n    Points Possible,,,\n"
         '合成一,101,B0001,A\n合成二,102,0002,A\n"Student, Test",999,,A\n'
+    ).encode(),
+    "Canvas in Chinese": (
+        "Student,ID,SIS User ID,SIS Login ID,Section\n合成一,101,B0001,a,A\n合成二,102,0002,b,A\n"
+        f"測試學生,998,,x,A\nÉtudiant test,999,,{'0f' * 20},A\n"
     ).encode(),
     "Moodle": (
         "Identifier,Full name,ID number\nParticipant 101,合成一,B0001\nParticipant 102,合成二,0002"

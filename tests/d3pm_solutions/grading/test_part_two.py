@@ -3,12 +3,13 @@
 import base64
 import io
 import json
+import shutil
 
 import nbformat
 from matplotlib.image import imsave
 
+from d3pm_solutions import material
 from d3pm_solutions.assignment.course_directory import Course, unit
-from d3pm_solutions.grading.marking import workers
 from d3pm_solutions.grading.sample_class import answered
 from tests.support.command import d3pm
 from tests.support.first_release import unpacked
@@ -49,7 +50,9 @@ def test_a_course_of_the_first_release_takes_it_and_keeps_its_marks(tmp_path):
     assert ",80,26.5," in (root / "term.csv").read_text(encoding="utf-8-sig")
 
 
-def test_the_marker_sees_the_plots_of_the_experiment_and_no_other_output(conditions, tmp_path):
+def test_the_marker_sees_the_plots_of_the_experiment_and_no_other_output(instructor):
+    (source := instructor.root / "source/beyond").mkdir()
+    shutil.copy(material.ROOT / f"source/beyond/{CHAINS}.ipynb", source)
     assignment = unit().assignment("beyond")
     master = next(each for each in assignment.masters if each.name == CHAINS)
     notebook = answered(assignment, master)
@@ -58,15 +61,13 @@ def test_the_marker_sees_the_plots_of_the_experiment_and_no_other_output(conditi
     cells["train-own"]["outputs"] = shown(picture(0.3), 'iVBORw0KGgo" onerror="x')
     added = {"id": "mine", "cell_type": "code", "source": "draw()", "outputs": shown(picture(0.6))}
     notebook["cells"].insert(notebook["cells"].index(cells["train-own"]) + 1, added)
-    (tmp_path / "work.ipynb").write_text(json.dumps(notebook))
-    graded = workers.grade("s", tmp_path, [master], conditions)
-    outputs = [
-        o for c in nbformat.reads(graded.notebooks[CHAINS], 4).cells for o in c.get("outputs", [])
-    ]
+    instructor.grades({"s/work.ipynb": json.dumps(notebook).encode()}, "--assignment", "beyond")
+    rebuilt = nbformat.reads(instructor.reads(f"autograded/s/beyond/{CHAINS}.ipynb"), 4)
+    outputs = [output for cell in rebuilt.cells for output in cell.get("outputs", [])]
     pictures = [o.data["image/png"] for o in outputs if "image/png" in o.get("data", {})]
     assert pictures == [picture(0.3), picture(0.6)]
-    by_hand = {mark.name: mark.status for mark in graded.result.marks if not mark.automatic}
-    assert by_hand == dict.fromkeys(["my_prediction", "my_rates", "my_explanation"], "written")
+    by_hand = "my_prediction", "my_rates", "my_explanation", "to_mark"
+    assert instructor.table(*by_hand, assignment="beyond") == {"s": ("", "", "", "3")}
 
 
 def test_a_learner_is_offered_it_once_part_one_is_done(tmp_path):

@@ -12,6 +12,7 @@ from tests.support.submissions import (
     BLANK,
     ELBO,
     POSTERIOR,
+    WRITTEN,
     WRONG,
     Work,
     rows,
@@ -119,11 +120,29 @@ def test_feedback_outlasts_the_deletion_of_a_graded_notebook(instructor):
     shutil.copy(material.ROOT / "source/d3pm" / other, root / "source/d3pm")
     instructor.grades({f"s1/{FILE}": Work(), f"s1/{other}": Work(ELBO)})
     (root / "source/d3pm" / other).unlink()
+    assert "--without" in run("nbgrader", "generate_feedback", "d3pm", cwd=root, code=1).stderr
+    instructor.runs("grade", "--without", ELBO)
     run("nbgrader", "generate_assignment", "d3pm", cwd=root)
     run("nbgrader", "generate_feedback", "d3pm", "--force", cwd=root)
     assert "Score: 11.0 / 11.0" in instructor.reads(f"feedback/s1/d3pm/{POSTERIOR}.html")
-    instructor.runs("grade")
     assert instructor.table("total", "max", "status") == {"s1": ("11", "11", "ok")}
+
+
+def test_the_marker_has_the_rubric_and_the_student_the_model_answer_once_marked(instructor):
+    root, name = instructor.root, f"{WRITTEN}.ipynb"
+    shutil.copy(material.ROOT / "source/d3pm" / name, root / "source/d3pm")
+    essay, stamp = Work(WRITTEN).write("why_predict_x0", "Mine."), b"2027-03-02 00:00"
+    files = {
+        f"{s}/{n}": w for s in ("s1", "s2") for n, w in ((name, essay), ("timestamp.txt", stamp))
+    }
+    instructor.grades(files, "--due", "2027-03-01 12:00 UTC", "--late-penalty", 50)
+    rubric, model = "must not be marked down", "nothing to regress on"
+    assert rubric in instructor.reads(f"autograded/s1/d3pm/{name}")
+    instructor.marks("s1", "why_predict_x0", 5, WRITTEN)
+    run("nbgrader", "generate_feedback", "d3pm", "--notebook", WRITTEN, cwd=root)
+    marked, unmarked = (instructor.reads(f"feedback/{s}/d3pm/{WRITTEN}.html") for s in ("s1", "s2"))
+    assert (model in marked, model in unmarked, rubric in marked + unmarked) == (True, False, False)
+    assert "Score: 8.0 / 17.0" in marked
 
 
 def test_a_hubs_course_id_is_kept(tmp_path, monkeypatch):

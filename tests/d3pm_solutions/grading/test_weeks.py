@@ -141,15 +141,36 @@ def test_a_bad_assignment_is_refused_and_leaves_nothing(arguments, cause, instru
     assert [path.name for path in (instructor.root / "source").iterdir()] == ["d3pm"]
 
 
-def test_another_weeks_download_is_refused(two_weeks):
-    download = two_weeks.saves("other.zip", from_moodle("Student One", 12, Work(ELBO)))
+def test_another_weeks_ids_are_refused_in_a_download_and_in_a_worksheet(two_weeks):
+    download = two_weeks.saves("other.zip", from_moodle("Student One", 12, Work()))
     assert two_weeks.tries("grade", download, "--assignment", "week1").refused("--assignment")
+    sheet = two_weeks.saves("other.csv", worksheet((12, "Student One", "S1")))
+    done = two_weeks.tries("grade", "--roster", sheet, "--assignment", "week1")
+    assert done.refused("another one's worksheet")
+
+
+def test_a_late_helper_beside_an_unchanged_notebook_is_late(instructor):
+    work = Work().write("posterior", "from mine import posterior")
+    for day, answer in ((1, wrong()), (3, Work())):
+        helper, stamp = answer.cell("posterior")["source"].encode(), b"2027-03-0%d 12:00" % day
+        files = {f"s1/{FILE}": work, "s1/mine.py": helper, "s1/timestamp.txt": stamp}
+        instructor.grades(files, "--due", "2027-03-01 23:59 UTC", "--late-penalty", 10)
+    assert instructor.table("total") == {"s1": ("8.8",)}
+
+
+def test_a_later_collection_that_lacks_a_notebook_keeps_the_earlier_one(instructor):
+    for day, work in ((1, Work()), (2, Work(ELBO))):
+        shutil.rmtree(instructor.root / "submitted", ignore_errors=True)
+        files = {f"{work.name}.ipynb": work, "timestamp.txt": b"2027-03-0%d 12:00" % day}
+        write_files(instructor.root / "submitted/s1/d3pm", files)
+        instructor.runs("grade")
+    assert instructor.table("total", "status") == {"s1": ("26", "ok")}
 
 
 def test_a_later_hand_in_adds_notebooks_and_only_those_are_late(instructor):
     first = {f"onea_101_1_{FILE}": Work()}
     instructor.grades(first, "--late-penalty", 10)
-    instructor.grades({f"onea_LATE_101_2_{LATER}": Work(ELBO)})
+    instructor.grades({f"onea_LATE_101_2_{LATER}": Work(ELBO)}, roster="id,days_late\n101,1")
     expected = {"101": ("26", "1.5", "24.5")}
     assert instructor.table("auto_total", "late_penalty", "total") == expected
     instructor.grades(first)
@@ -198,19 +219,21 @@ def test_an_old_zip_does_not_undo_a_resubmission(old, new, instructor):
     assert list(instructor.table("total").values()) == [("11",)]
 
 
-@pytest.mark.parametrize(("day", "status"), [(2, "review"), (9, "ok"), (12, "ok")])
-def test_work_that_is_dated_before_the_work_it_replaces_is_for_a_person(day, status, instructor):
+@pytest.mark.parametrize(
+    ("day", "row"), [(2, ("11", "review")), (9, ("4", "ok")), (12, ("4", "ok"))]
+)
+def test_work_with_an_earlier_date_replaces_nothing_and_is_for_a_person(day, row, instructor):
     for date, work in ((9, Work()), (day, wrong())):
         with zipfile.ZipFile(download := instructor.root.parent / "class.zip", "w") as archive:
             archive.writestr(zipfile.ZipInfo(f"s1/{FILE}", (2027, 3, date, 0, 0, 0)), work.data)
         instructor.runs("grade", download)
-    assert instructor.table("total", "status") == {"s1": ("4", status)}
+    assert instructor.table("total", "status") == {"s1": row}
 
 
 def test_canvass_late_is_asked_about_only_where_it_costs_marks(instructor):
     instructor.grades({f"onea_LATE_101_1_{FILE}": Work()}, "--late-penalty", 10)
     status, notes = instructor.table("status", "notes")["101"]
-    assert status == "review" and "days_late" in notes and "Canvas's late policy" in notes
+    assert status == "review" and "days_late" in notes and "Canvas's own late policy" in notes
     instructor.runs("grade", "--late-penalty", 0)
     assert instructor.table("total", "status") == {"101": ("11", "ok")}
     roster = instructor.saves("roster.csv", "id,days_late\n101,3\n")
@@ -255,7 +278,7 @@ def test_the_formgrader_says_whose_an_id_is_in_each_week(two_weeks):
 def test_the_term_says_which_week_is_out_of_date(two_weeks):
     reprice(two_weeks, 10)
     two_weeks.runs("grade", "--assignment", "week2")
-    assert all("week1: its marks have changed" in notes for (notes,) in two_weeks.term("notes"))
+    assert two_weeks.term("notes") == [("week1: awaits a regrade",)] * 2
 
 
 def test_another_weeks_column_is_neither_written_nor_read(weekly):

@@ -1,0 +1,85 @@
+"""Makes an assignment: from some of the course's notebooks, or as a copy of one of the unit's."""
+
+import re
+from pathlib import Path
+
+from course.errors import InputError
+from course.files import write
+from d3pm_solutions.assignment import links
+from d3pm_solutions.assignment.course_directory import Assignment, Course, unit
+from d3pm_solutions.assignment.translations import translations
+from d3pm_solutions.grading import times
+from d3pm_solutions.grading.commands.transaction import transaction
+from d3pm_solutions.grading.record.facts import Assigned, HandIn
+from d3pm_solutions.grading.reports.table import TERM_HEADINGS
+
+
+def assign(course: Course, name: str, notebooks: list[str], due: str | None) -> list[str]:
+    """Giving a name again changes the notebooks or the due date. Returns the totals' changes."""
+    deadline = times.deadline(due) if due else None
+    source = Assignment(course, name).source
+    editions = {
+        a.edition(each).name.casefold()
+        for a in course.assignments
+        if a.name != name
+        for each in course.languages
+    }
+    if not re.fullmatch(r"\w[\w-]*", name) or name in TERM_HEADINGS or name.casefold() in editions:
+        raise InputError(f"{name!r} cannot be an assignment's name. Try one like week1")
+    before = links.origins(source)
+    if not notebooks:
+        course.assignment(name)
+    elif any(path.name not in before for path in source.glob("*.ipynb")):
+        raise InputError(f"source/{name} has masters of its own. Choose another name")
+    after = dict(_find(course, wanted) for wanted in notebooks) or before
+    with transaction(course) as change:
+        graded = change.before.having(HandIn)
+        try:
+            if after != before:
+                change.assignment(name).borrow(after)
+                change.record.put(name, Assigned(before, after))
+            change.observe(reassigned=name if notebooks or name not in graded else "")
+        except InputError:  # such as for a notebook that was taken out, and has marks by hand
+            if after != before:
+                change.assignment(name).borrow(before)
+            raise
+        if deadline:
+            change.record.put(name, deadline)
+        return change.said if name in change.commit() else change.lines
+
+
+def add(course: Course, name: str) -> Assignment:
+    """Copies the masters of one of the unit's assignments, with their translations."""
+    ours, assignment = unit().assignment(name), Assignment(course, name)
+    if assignment.master_paths:
+        raise InputError(f"{course.root} has source/{name} already, and it is left as it is")
+    with transaction(course) as change:
+        for language in set(course.languages) & set(unit().languages):
+            for each in translations(ours, language):
+                copy = course.root / each.path.relative_to(unit().root)
+                if each.path.exists() and not copy.exists():
+                    write(copy, each.path.read_bytes())
+        for path in ours.source.glob("[!.]*.*"):
+            if not (assignment.source / path.name).exists():
+                write(assignment.source / path.name, path.read_bytes())
+        change.observe(reassigned=name)
+        change.commit()
+    return assignment
+
+
+def _find(course: Course, wanted: str) -> tuple[str, str]:
+    """By its name, or the number that starts it. `hw/03` says which assignment has it."""
+    masters = [
+        (a.name, p) for a in course.assignments for p in a.master_paths if p.name not in a.borrowed
+    ]
+    folder, _slash, stem = wanted.removesuffix(".ipynb").rpartition("/")
+    found = [
+        (origin, path)
+        for origin, path in masters
+        if (stem == path.stem or stem.zfill(2) == path.stem.partition("_")[0])
+        and Path(folder).name in ("", origin)
+    ]
+    if len(found) != 1:
+        known = ", ".join(f"{origin}/{path.stem}" for origin, path in found or masters)
+        raise InputError(f"{wanted!r} is not one of the course's notebooks. Choose from {known}")
+    return found[0][1].name, found[0][0]

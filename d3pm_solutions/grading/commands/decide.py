@@ -1,0 +1,95 @@
+"""`d3pm settle`, `drop`, `undo` and `explain`."""
+
+from course.errors import InputError
+from d3pm_solutions.assignment.course_directory import Course
+from d3pm_solutions.grading.commands.transaction import Transaction, transaction
+from d3pm_solutions.grading.intake import decisions
+from d3pm_solutions.grading.policy.standings import Standing
+from d3pm_solutions.grading.policy.term import term
+from d3pm_solutions.grading.record.facts import COURSE, Assigned, HandIn, Outbox
+from d3pm_solutions.grading.reports import explanation
+
+
+def settle(course: Course, name: str, student: str, remark: str) -> str:
+    """Accepts the open reviews, for the work as it now is."""
+    with transaction(course) as change:
+        change.observe()
+        table = course.assignment(name).report("grades", ".csv").name
+        found = decisions.matches(change.standings(name), student)
+        if len({each.decision_key for each in found}) != 1:
+            others = [a for a, rows in change.tables().items() if decisions.matches(rows, student)]
+            hint = f"--assignment {others[-1]}" if others and not found else "another --assignment"
+            raise InputError(
+                f"{student!r} is not one student of {name}. Give an id from {table}, or {hint}"
+            )
+        notes = decisions.settle(change.record, name, found[0], remark)
+        change.commit()
+    lines = [f"Settled for {found[0].student}:", *(f"  {note.text}" for note in notes)]
+    return _said(change, lines if notes else [f"{found[0].student} has no open review in {name}."])
+
+
+def drop(course: Course, name: str | None, student: str, undo: bool) -> str:
+    """Takes someone out of all reports. Their files and marks stay."""
+    with transaction(course) as change:
+        change.observe()
+        person = decisions.person_in(_searched(change, name), student)
+        decisions.drop(change.record, person, undo)
+        change.commit()
+    who = f"{person.name} ({person.number or person.id})".strip()
+    done = f"{who} is back in the course." if undo else f"Dropped {who}. --undo brings them back."
+    return _said(change, [done])
+
+
+def undo(course: Course) -> str:
+    with transaction(course) as change:
+        if change.before.get(Outbox, COURSE).is_undo:
+            change.observe()
+            change.commit()
+            return _said(change, ["Finished the last undo, which had been stopped."])
+        if not (last := change.last):
+            raise InputError(f"there is no command to take back in {course.root}")
+        change.take_back()
+        before, record, reassigned = change.before, change.record, ""
+        for name in before.having(Assigned):
+            if (assigned := before.get(Assigned, name)) != record.every(Assigned, name).get(""):
+                change.assignment(reassigned := name).borrow(assigned.before)
+        change.observe(reassigned=reassigned)
+        change.commit()
+    lines = [f"Took back: {last.line}", f"It was given on {last.at:%Y-%m-%d at %H:%M}."]
+    if any(
+        before.every(HandIn, a).keys() - record.every(HandIn, a).keys()
+        for a in before.having(HandIn)
+    ):
+        lines.append(f"The files that it brought are kept in {course.state / 'hand-ins'}.")
+    if reassigned:
+        lines.append("Run `d3pm release`, so that release/ follows.")
+    return _said(change, lines)
+
+
+def explain(course: Course, name: str | None, student: str) -> str:
+    """It changes nothing."""
+    with transaction(course) as change:
+        change.observe()
+        searched = _searched(change, name)
+        decisions.person_in(searched, student)
+        found = [each for table in searched for each in decisions.matches(table, student)]
+        keys = {(each.student, each.person) for each in found}
+        rows = [
+            row
+            for row in term(change.record, change.tables())
+            if any((each.student, each.person) in keys for each in row.standings.values())
+        ]
+        texts = [explanation.of(change.record, row, name) for row in rows]
+    return "\n".join([*change.lines, "\n\n".join(texts)])
+
+
+def _searched(change: Transaction, name: str | None) -> list[list[Standing]]:
+    return (
+        [change.standings(change.course.assignment(name).name)]
+        if name
+        else [*change.tables().values()]
+    )
+
+
+def _said(change: Transaction, lines: list[str]) -> str:
+    return "\n".join([*lines, *change.said])

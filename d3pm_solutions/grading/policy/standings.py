@@ -1,0 +1,355 @@
+"""Where each student stands: a total, and all that it is the sum of."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from course.language import ENGLISH
+from d3pm_solutions.grading.policy import hand_ins, lateness
+from d3pm_solutions.grading.policy.identity import Owners, known_as, owners, who_dropped
+from d3pm_solutions.grading.policy.lateness import Lateness, Plugin
+from d3pm_solutions.grading.record.facts import (
+    COURSE,
+    Deadline,
+    Dropped,
+    Entry,
+    HandIn,
+    Marking,
+    Notebook,
+    Roster,
+    Scheme,
+    Seen,
+    Settings,
+    Settled,
+    Typed,
+)
+from d3pm_solutions.grading.record.journal import Record
+from d3pm_solutions.grading.results import Mark, Note, Result, Status, status_of
+from d3pm_solutions.lms.people import Enrolled
+from d3pm_solutions.names import safe_name
+
+OUTDATED = (
+    "{} has changed since it was marked by hand. "
+    "In the formgrader, type a new score, or press Resolve to keep it"
+)
+_NOTHING = Result(ENGLISH, (), (), ())
+
+
+@dataclass(frozen=True)
+class Line:
+    """One graded cell: the grader's mark, and what a person typed for it."""
+
+    mark: Mark
+    entry: Entry = field(default_factory=Entry)
+    work: str = ""  # the digest of all that was typed in its notebook
+    is_doubted: bool = False
+
+    @property
+    def auto(self) -> float | None:
+        return None if self.mark.status == "written" else self.mark.points
+
+    @property
+    def by_hand(self) -> bool:
+        return self.entry.score is not None
+
+    @property
+    def score(self) -> float | None:
+        """None until a person marks it."""
+        base = self.entry.score if self.by_hand else self.auto
+        return None if base is None else base + (self.entry.extra or 0)
+
+    @property
+    def seen(self) -> Seen:
+        return Seen(
+            hashlib.sha256(self.mark.answer.encode()).hexdigest(), self.work, self.mark.points
+        )
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether the student has changed what a person's score was for."""
+        if not (self.by_hand and (then := self.entry.seen)):
+            return False
+        is_edited = "" != then.work != self.work
+        differs = self.is_doubted or then.points != self.mark.points
+        return then.answer != self.seen.answer or (is_edited and differs)
+
+
+@dataclass(frozen=True)
+class Part:
+    """One notebook of a submission, from the hand-in that counts for it."""
+
+    notebook: Notebook
+    lines: tuple[Line, ...]
+    hand_in: HandIn | None = None
+    result: Result = _NOTHING
+    late: Lateness = field(default_factory=Lateness)
+    penalty: float = 0
+
+    @property
+    def score(self) -> float:
+        return sum(line.score or 0 for line in self.lines)
+
+    @property
+    def is_handed_in(self) -> bool:
+        return not {*self.notebook.names}.isdisjoint(self.result.handed_in)
+
+
+@dataclass(frozen=True)
+class Standing:
+    """One row of the table. The members of a group have a row each, and one submission."""
+
+    student: str
+    person: Enrolled
+    parts: tuple[Part, ...]
+    notes: tuple[Note, ...] = ()
+    hand_ins: tuple[HandIn, ...] = ()  # the oldest first
+    typed: Typed = field(default_factory=Typed)
+    owners: Owners = field(default_factory=Owners)
+    language: str = ENGLISH
+    seed: int | None = None  # None until it is graded
+    awaits: Note | None = None  # why it needs a regrade, which nobody can settle
+    is_dropped: bool = False
+
+    @property
+    def submission(self) -> str:
+        return self.hand_ins[0].submission if self.hand_ins else ""
+
+    @property
+    def decision_key(self) -> str:
+        return self.submission or f"absent/{self.student}"
+
+    @property
+    def files(self) -> str:
+        return self.hand_ins[-1].files if self.hand_ins else ""
+
+    @cached_property
+    def lines(self) -> list[Line]:
+        return [line for part in self.parts for line in part.lines]
+
+    @property
+    def status(self) -> Status:
+        return status_of(self.notes)
+
+    @property
+    def open_notes(self) -> list[Note]:
+        return [note for note in self.notes if note.status in ("review", "unreadable")]
+
+    @property
+    def auto_total(self) -> float:
+        return sum(line.mark.points for line in self.lines if line.mark.automatic)
+
+    @property
+    def out_of(self) -> float:
+        return sum(line.mark.max for line in self.lines)
+
+    @property
+    def penalty(self) -> float:
+        return sum(part.penalty for part in self.parts)
+
+    @cached_property
+    def total(self) -> float | None:
+        """None where nothing was marked, which must not be mistaken for a real 0."""
+        is_marked = any(p.is_handed_in for p in self.parts) or any(n.by_hand for n in self.lines)
+        if self.person.excused or self.is_dropped or not is_marked:
+            return None
+        return sum(part.score for part in self.parts) - self.penalty
+
+    @property
+    def days_late(self) -> int | None:
+        days = [part.late.days for part in self.parts]
+        return None if None in days else max(filter(None, days), default=0)
+
+    @property
+    def to_mark(self) -> int:
+        return sum(line.score is None for line in self.lines)
+
+
+def standings(record: Record, assignment: str, plugin: Plugin | None = None) -> list[Standing]:
+    """Everyone who handed in, and then everyone else on the roster. That includes the dropped."""
+    roster, taken = record.get(Roster, assignment).people, hand_ins.in_order(record, assignment)
+    owners_of = owners(roster, taken, assignment)
+    rows = [
+        row
+        for submission, its_owners in owners_of.items()
+        for row in _for_each_owner(
+            _of_submission(record, assignment, taken[submission], its_owners, plugin), assignment
+        )
+    ]
+    present = {row for each in owners_of.values() for row in (*each.rows, *each.maybe)}
+    blank = tuple(_part(each, _NOTHING, {}) for each in _graded(record, assignment))
+    absent = Note("review", "no submission: on the roster, but handed in nothing")
+    rows += [
+        Standing(safe_name(row.id), row, blank, () if row.excused else (absent,))
+        for row in roster
+        if row not in present
+    ]
+    gone = who_dropped(record.get(Dropped, COURSE).people, [row.person for row in rows])
+    # A roster's id may be that of somebody else's submission, and no two rows share one.
+    ids = {row.student for row in rows if row.student == row.submission}
+    for at, row in enumerate(rows):
+        prefix = "roster-" if row.student != row.submission and row.student in ids else ""
+        row = replace(row, student=prefix + row.student, is_dropped=at in gone)
+        rows[at] = _decided(row, record.get(Settled, assignment, row.decision_key))
+    return rows
+
+
+def why_stale(record: Record, assignment: str, hand_in: HandIn, marking: Marking | None) -> str:
+    """Why a hand-in's marking cannot be relied on. Empty if it can."""
+    now = record.get(Settings, assignment)
+    if marking and marking.fault:
+        return f"NOT GRADED, as the grader failed ({marking.fault}). Any earlier marks stand"
+    if marking is None or marking.files != hand_in.files:
+        cause = "the files in submitted/ are new or have changed"
+    elif marking.scheme != record.get(Scheme, assignment).digest:
+        cause = "the masters have changed"
+    elif (
+        replace(marking.settings, late_penalty=now.late_penalty, counts_twice=now.counts_twice)
+        != now
+    ):
+        cause = "the settings have changed"
+    else:
+        return ""
+    return f"awaits a regrade, since {cause}. Run `d3pm grade --assignment {assignment}`"
+
+
+def _graded(record: Record, assignment: str) -> list[Notebook]:
+    return [each for each in record.get(Scheme, assignment).notebooks if each.cells]
+
+
+def _of_submission(
+    record: Record, assignment: str, taken: list[HandIn], its_owners: Owners, plugin: Plugin | None
+) -> Standing:
+    """Before it is shared among a group, and before decisions are applied."""
+    latest, markings = taken[-1], record.every(Marking, assignment)
+    submission, rate = latest.submission, record.get(Settings, assignment).late_penalty
+    typed = record.get(Typed, assignment, submission)
+    marked = [(h, m.result) for h in taken if (m := markings.get(h.key)) and m.result]
+    deadline = lateness.extended(record.get(Deadline, assignment), typed.extension)
+    days = min(
+        (row.days_late for row in its_owners.rows if row.days_late is not None), default=None
+    )
+    parts = []
+    for notebook in _graded(record, assignment):
+        if not marked:
+            parts.append(_part(notebook, _NOTHING, {}))
+            continue
+        last, first = hand_ins.counting(notebook, marked)
+        part = _part(notebook, marked[last][1], typed.entries.get(notebook.names[0], {}))
+        since, later = marked[first][0], [hand_in for hand_in, _ in marked[first + 1 :]]
+        when = next((since.earlier[n] for n in notebook.names if n in since.earlier), since.when)
+        later += [since] * (when is not since.when)
+        late = lateness.of_notebook(when, later, first > 0, days, deadline)
+        cost = lateness.penalty(late, part.score, rate, submission, plugin)
+        parts.append(replace(part, hand_in=marked[last][0], late=late, penalty=cost))
+
+    notes = [*its_owners.notes, *latest.notes, *hand_ins.doubts_about_order(taken)]
+    if doubt := latest.sender.doubt:
+        notes.append(Note("review", doubt))
+    if latest.when.reports and (hold := latest.when.reports[-1].hold):
+        is_answered = days is not None and not latest.when.reports[-1].is_draft
+        notes += [] if is_answered else [Note("review", hold)]
+    if marked:
+        notes += _about_the_work(parts, *marked[-1])
+    if rate or plugin:
+        notes += [Note("review", part.late.doubt) for part in parts if part.late.doubt]
+    stale = next(
+        filter(None, (why_stale(record, assignment, h, markings.get(h.key)) for h in taken[::-1])),
+        "",
+    )
+    student, name = known_as(taken)
+    person = Enrolled(student, name=name, temporary_id=any(h.sender.temporary_id for h in taken))
+    return Standing(
+        submission,
+        person,
+        tuple(parts),
+        tuple(dict.fromkeys(notes)),
+        tuple(taken),
+        typed,
+        its_owners,
+        marked[-1][1].language if marked else ENGLISH,
+        markings[marked[-1][0].key].settings.seed if marked else None,
+        Note("review", stale) if stale else None,
+    )
+
+
+def _part(notebook: Notebook, result: Result, entries: dict[str, Entry]) -> Part:
+    """By the scheme as it stands, which may be newer than the result."""
+    marks = {mark.cell: mark for mark in result.marks if mark.notebook in notebook.names}
+    doubted = {cell for note in result.notes for n, cell in note.cells if n in notebook.names}
+    work, lines = hand_ins.work_in(notebook, result), []
+    for cell in notebook.cells:
+        mark = marks.get(cell.id) or Mark(
+            "", cell.id, cell.name, cell.automatic, 0, 0, "unattempted"
+        )
+        if (mark.notebook, mark.max) != (notebook.name, cell.points):
+            points = cell.points if mark.status == "passed" else min(mark.points, cell.points)
+            mark = replace(mark, notebook=notebook.name, points=points, max=cell.points)
+        lines.append(Line(mark, entries.get(cell.id) or Entry(), work, cell.id in doubted))
+    return Part(notebook, tuple(lines), result=result)
+
+
+def _about_the_work(parts: list[Part], latest: HandIn, result: Result) -> Iterator[Note]:
+    """The grader's notes on what counts, and where that no longer fits what a person typed."""
+    by_hand = [(part, line) for part in parts for line in part.lines if line.by_hand]
+    confirmed = {
+        (name, line.mark.cell)
+        for part, line in by_hand
+        if not line.is_outdated
+        for name in part.notebook.names
+    }
+    if earlier := [p.notebook.name for p in parts if p.is_handed_in and p.hand_in is not latest]:
+        text = f"from an earlier hand-in: {', '.join(earlier)}"
+        yield (
+            Note("ok", text) if result.handed_in else Note("review", f"{text}. The latest has none")
+        )
+    own = [n for part in parts for n in part.result.notes if n.notebook in part.notebook.names]
+    for note in (*own, *(note for note in result.notes if not note.notebook)):
+        yield replace(note, status="settled") if confirmed.intersection(note.cells) else note
+    missing = [part.notebook.name for part in parts if not part.is_handed_in]
+    if missing and (len(missing) < len(parts) or status_of(result.notes) != "unreadable"):
+        status: Status = "ok" if len(missing) < len(parts) else "review"
+        yield Note(status, f"not handed in: {', '.join(missing)}")
+    for _, line in by_hand:
+        cell, score, most = line.mark.cell, line.entry.score or 0, line.mark.max
+        if line.is_outdated:
+            yield Note("review", OUTDATED.format(cell))
+        if score > most:
+            yield Note(
+                "review", f"{cell} was given {score:g} by hand, above its maximum of {most:g}"
+            )
+
+
+def _for_each_owner(standing: Standing, assignment: str) -> Iterator[Standing]:
+    def shared(row: Enrolled, note: Note) -> Standing:
+        return replace(
+            standing, student=safe_name(row.id), person=row, notes=(*standing.notes, note)
+        )
+
+    came_as, its = standing.person, standing.owners
+    if not its.rows:  # its id may be `<assignment>-<user>`, from GitHub Classroom
+        yield replace(
+            standing, person=replace(came_as, id=came_as.id.removeprefix(f"{assignment}-"))
+        )
+    for row in its.rows:
+        if its.is_group:
+            yield shared(
+                row, Note("ok", f"group work of {row.group}, marked as {standing.submission}")
+            )
+        else:
+            yield replace(standing, person=replace(row, name=row.name or came_as.name))
+    for row in its.maybe:
+        text = f"{row.id} handed in nothing, and has the marks of group-mate {standing.student}"
+        yield shared(row, Note("review", text))
+
+
+def _decided(standing: Standing, settled: Settled) -> Standing:
+    notes, person = list(standing.notes), standing.person
+    if person.excused_by and standing.submission:
+        notes.append(Note("review", f"handed in, but is excused by EX under {person.excused_by!r}"))
+    elif person.excused:
+        notes.append(Note("ok", "excused"))
+    if settled.files == standing.files:
+        notes = [replace(n, status="settled") if n.text in settled.accepted else n for n in notes]
+        notes += [Note("settled", f"settled: {remark}") for remark in settled.remarks if remark]
+    return replace(standing, notes=(*filter(None, [standing.awaits]), *notes))

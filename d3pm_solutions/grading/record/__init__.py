@@ -1,0 +1,1 @@
+"""The facts that totals follow from, and the database that keeps them."""

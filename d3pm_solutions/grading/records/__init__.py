@@ -1,1 +1,0 @@
-"""What a course directory keeps: submitted work, results, and nbgrader's gradebook."""

@@ -1,0 +1,77 @@
+"""What `d3pm explain` prints: each total, as a sum that a student could check."""
+
+from collections.abc import Iterator
+
+from d3pm_solutions.grading.policy.lateness import extended
+from d3pm_solutions.grading.policy.standings import Line, Part, Standing
+from d3pm_solutions.grading.policy.term import TermRow
+from d3pm_solutions.grading.record.facts import Deadline, Settings
+from d3pm_solutions.grading.record.journal import Record
+from d3pm_solutions.grading.reports.wording import number, standing
+from d3pm_solutions.grading.times import local
+
+
+def of(record: Record, row: TermRow, only: str | None) -> str:
+    person, counted = (
+        row.person,
+        {a: s.total for a, s in row.standings.items() if s.total is not None},
+    )
+    lines = [f"{person.name} ({person.number or person.id})" if person.name else person.id]
+    for name, each in row.standings.items():
+        lines += ["", *_assignment(record, name, each)] if only in (None, name) else []
+    if not only and row.total is not None:
+        terms = " + ".join(f"{number(total)} ({name})" for name, total in counted.items())
+        twice = sum(counted.values()) - row.total
+        terms += f" - {number(twice)} (in two assignments)" if round(twice, 2) else ""
+        lines += ["", f"The term: {terms} = {number(row.total)}", *(f"  {n}" for n in row.notes)]
+    return "\n".join(lines)
+
+
+def _assignment(record: Record, name: str, its: Standing) -> Iterator[str]:
+    total = "no total" if its.total is None else f"{number(its.total)} of {number(its.out_of)}"
+    yield f"{name}: {total} ({'dropped' if its.is_dropped else its.status})"
+    if (due := record.get(Deadline, name)).at:
+        extension = its.typed.extension and local(extended(due, its.typed.extension))
+        yield f"  Due {local(due)}" + (f", extended to {extension}" if extension else "")
+    for at, each in enumerate(its.hand_ins, 1):
+        time = local(Deadline(each.when.timestamp, due.zone)) if each.when.timestamp else each.dated
+        folder = f"grading/hand-ins/{name}/{each.submission}/{each.files[:12]}"
+        yield f"  Hand-in {at}{time and f', of {time}'}: {folder}"
+    for part in its.parts if its.seed is not None else ():
+        yield from _part(part, its, record.get(Settings, name).late_penalty)
+    if its.total is not None:
+        less = f" - {number(its.penalty)} for lateness" if its.penalty else ""
+        terms = " + ".join(number(part.score) for part in its.parts) + less
+        yield f"  Total: {terms}" + (f" = {number(its.total)}" if " " in terms else "")
+    for note in its.notes:
+        label = "Note" if note.status == "ok" else note.status.capitalize()
+        yield f"  {label}: {note.text.removeprefix('settled: ')}"
+
+
+def _part(part: Part, its: Standing, rate: float) -> Iterator[str]:
+    if not (part.hand_in and (part.is_handed_in or part.score)):
+        yield f"  {part.notebook.name}: 0, not handed in"
+        return
+    place, width = its.hand_ins.index(part.hand_in) + 1, max(len(n.mark.name) for n in its.lines)
+    yield f"  {part.notebook.name}: {number(part.score)}, from hand-in {place}"
+    for line in part.lines:
+        score = "-" if line.score is None else number(line.score)
+        yield f"    {line.mark.name:<{width}} {score:>5} of {number(line.mark.max):<3} {_how(line)}"
+    days, source = part.late.days, part.late.source and f", by {part.late.source}"
+    share = f"{min(100, (days or 0) * rate):g}% of {number(part.score)}"
+    cost = f"{share if rate else 'the late plugin'} takes off {number(part.penalty)}"
+    if days or rate:
+        late = f"{days} day{'s' * (days > 1)} late" if days else "on time"
+        late = late if source and days is not None else "lateness not known"
+        yield f"    {late}{source}: {cost if part.penalty else 'no penalty'}"
+
+
+def _how(line: Line) -> str:
+    extra = f", with {number(line.entry.extra)} of extra credit" if line.entry.extra else ""
+    if not line.by_hand:
+        return (standing(line.mark) if line.score is not None else "waits for a person") + extra
+    instead = (
+        f", in place of the grader's {number(line.mark.points)}" if line.mark.automatic else ""
+    )
+    comment = f": {' '.join(line.entry.comment.split())!r}" if line.entry.comment else ""
+    return f"typed in the formgrader{instead}{extra}{comment}"

@@ -1,0 +1,1 @@
+"""Reads downloads and sheets, and writes marks and feedback. Each LMS is one module."""
