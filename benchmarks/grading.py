@@ -1,29 +1,35 @@
 """Times `d3pm grade` on synthetic, complete and right submissions, and prints a Markdown table.
 
-python benchmarks/grading.py [--flat] [--beside DIR]
+python benchmarks/grading.py [--flat] [--beside DIR] [--records]
 
 It always compares with stock `nbgrader autograde` and `generate_feedback`. `--flat` adds classes of
 30 and 300. `--beside` adds a class of 30, three times in turn with another checkout's grader, under
-bubblewrap and under Landlock.
+bubblewrap and under Landlock. `--records` adds the cost of commands that run no student's code, in
+classes of 300 and 3,000.
 """
 
 import argparse
 import contextlib
 import json
 import os
+import resource
 import shutil
 import sqlite3
 import subprocess
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
+from unittest import mock
 
 import psutil
 
 from d3pm_solutions import material
 from d3pm_solutions.assignment.course_directory import Course, unit
+from d3pm_solutions.grading.commands.grade import Options, grade_class
 from d3pm_solutions.grading.isolation.choosing import fault_of
+from d3pm_solutions.grading.marking import workers
 from d3pm_solutions.grading.sample_class import answered
 from d3pm_solutions.publishing.new_course import create
 
@@ -103,11 +109,15 @@ def ours(
     return row("the other checkout" if other else label, root, students, *cost)
 
 
+def to_stock(root: Path) -> None:
+    config = root / "nbgrader_config.py"
+    config.write_text(config.read_text("utf-8").replace("grading.configure(c)", ""), "utf-8")
+
+
 def stock(template: Path, students: int, jobs: int) -> float:
     """It has no workers, so it gets the same cores by one command for each share of the class."""
     root = course_with(template, "stock", students)
-    config = root / "nbgrader_config.py"
-    config.write_text(config.read_text("utf-8").replace("grading.configure(c)", ""), "utf-8")
+    to_stock(root)
     # nbgrader picks students by a glob, and so here by their last digit.
     digits = ["0123456789"[job::jobs] for job in range(min(jobs, students, 10))]
     costs = [
@@ -118,6 +128,71 @@ def stock(template: Path, students: int, jobs: int) -> float:
     return row(f"stock nbgrader, {len(digits)} at once", root, students, sum(seconds), max(peaks))
 
 
+def graded_class(template: Path, students: int) -> Path:
+    """One student is really marked. The others get that result, each with an essay of their own."""
+    root, in_parallel = course_with(template, "records", students), workers.in_parallel
+
+    def as_the_first(work, _jobs, *conditions):
+        work = list(work)
+        (first,) = in_parallel(work[:1], 1, *conditions)
+        for at, (key, _folder) in enumerate(work):
+            essay = (
+                f"Student {at} writes: "
+                + f"given $x_{{{at}}}$, predict $x_0$ and fold it back. " * 8
+            )
+            marks = (m if m.automatic else replace(m, answer=essay) for m in first.result.marks)
+            yield workers.Graded(key, replace(first.result, marks=tuple(marks)))
+
+    rows = (f"Student {n},{1000 + n},A,\n" for n in range(students))
+    sheet = "Student,ID,Section,d3pm (1)\nPoints Possible,,,100\n" + "".join(rows)
+    (root / "sheet.csv").write_text(sheet, encoding="utf-8")
+    download = root.with_name("download")
+    shutil.rmtree(download, ignore_errors=True)
+    download.mkdir()
+    for n, folder in enumerate(sorted(root.glob("submitted/*/d3pm"))):
+        for at, path in enumerate(sorted(folder.iterdir())):
+            path.rename(download / f"student{n}_{1000 + n}_{10 * n + at + 1}_{path.name}")
+    shutil.rmtree(root / "submitted")
+    with mock.patch.object(workers, "in_parallel", as_the_first):
+        grade_class(download, Course.at(root), Options(roster=root / "sheet.csv"))
+    with contextlib.closing(sqlite3.connect(root / "gradebook.db")) as book, book:
+        book.execute(
+            "UPDATE grade SET manual_score=4, needs_manual_grade=0 WHERE auto_score IS NULL"
+        )
+    measure(root, ["d3pm_solutions", "grade"])
+    return root
+
+
+def processor_seconds(root: Path, *command: str) -> float:
+    """The median of three runs."""
+    costs = []
+    for _turn in range(3):
+        before = resource.getrusage(resource.RUSAGE_CHILDREN)
+        measure(root, list(command))
+        costs.append(sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - sum(before[:2]))
+    return sorted(costs)[1]
+
+
+def records(template: Path) -> None:
+    print(
+        "",
+        "| Students | `d3pm grade` | `d3pm export` | stock `autograde` | stock `export` |",
+        sep="\n",
+    )
+    print("|--:|--:|--:|--:|--:|")
+    for students in (300, 3000):
+        root = graded_class(template, students)
+        commands = (["grade"], ["export", "sheet.csv", "--out", "out"])
+        costs = [processor_seconds(root, "d3pm_solutions", *each) for each in commands]
+        if (root / "out/marks.csv").read_text("utf-8").count(f",{FULL_MARKS + 4:g}\n") != students:
+            raise SystemExit("the export lacks somebody's marks")
+        to_stock(root)
+        costs += [
+            processor_seconds(root, "nbgrader", *c) for c in (["autograde", "d3pm"], ["export"])
+        ]
+        print(f"| {students} |", *(f"{cost:.1f} |" for cost in costs), flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
@@ -126,6 +201,7 @@ def main() -> None:
     parser.add_argument("--jobs", type=int, default=2)
     parser.add_argument("--flat", action="store_true")
     parser.add_argument("--beside", type=Path, metavar="DIR")
+    parser.add_argument("--records", action="store_true")
     options = parser.parse_args()
     for sandbox in ("bubblewrap", "Landlock") if options.beside else ("bubblewrap",):
         if fault := fault_of(sandbox):
@@ -147,6 +223,8 @@ def main() -> None:
                 share = sum(each[at::3]) / sum(each[::3])
                 ratios.append(f"Time under {sandbox}: {share:.2f} of the other checkout's.")
         print("", *ratios, sep="\n")
+        if options.records:
+            records(template)
 
 
 if __name__ == "__main__":

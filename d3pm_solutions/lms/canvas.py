@@ -1,11 +1,10 @@
 """Canvas: the names in its download, its gradebook, and what its importers take."""
 
+import json
 import re
 from collections.abc import Collection
 from dataclasses import replace
 from pathlib import PurePosixPath
-
-import nbformat
 
 from course.errors import InputError
 from d3pm_solutions.lms.people import Enrolled, Report, Sender
@@ -115,10 +114,9 @@ class Gradebook(GradeSheet):
 
         It is Markdown in a notebook, since JupyterLab strips an untrusted page of its formulas.
         """
-        cell = nbformat.v4.new_markdown_cell(feedback.markdown, id="feedback")
         kinds = {
-            ".ipynb": lambda: nbformat.writes(nbformat.v4.new_notebook(cells=[cell])).encode(),
-            ".zip": lambda: zipped({"feedback.html": feedback.html.encode()}),
+            ".ipynb": lambda: _as_notebook(feedback.markdown()),
+            ".zip": lambda: zipped({"feedback.html": feedback.html().encode()}),
         }
         sender = feedback.sender
         who = sender.id if _is_anonymous(sender) else f"student_{sender.id}"
@@ -184,6 +182,13 @@ def rearranged(sheet: Sheet) -> str:
         if lines
         else ""
     )
+
+
+def _as_notebook(markdown: str) -> bytes:
+    cell = {"cell_type": "markdown", "id": "feedback", "metadata": {}, "source": markdown}
+    return json.dumps(
+        {"nbformat": 4, "nbformat_minor": 5, "metadata": {}, "cells": [cell]}
+    ).encode()
 
 
 def _is_anonymous(sender: Sender) -> bool:

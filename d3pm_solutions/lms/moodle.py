@@ -135,7 +135,7 @@ class Worksheet(GradeSheet):
         else:
             owners = [(row.name, row.id) for row in feedback.rows]
         names = ((re.sub(r"[\W_]+", " ", name).strip() or "Participant", at) for name, at in owners)
-        page = feedback.html.encode()
+        page = feedback.html().encode()
         return {f"{name}_{at}_assignsubmission_file_/feedback.html": page for name, at in names}
 
     def cautions(self, charged: list[str], unplaced: list[Sender]) -> list[str]:

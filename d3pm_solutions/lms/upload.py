@@ -1,7 +1,7 @@
 """What goes back to an LMS, and what each LMS's sheet must be able to do with it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 from d3pm_solutions.lms.people import Enrolled, Sender
@@ -15,8 +15,8 @@ class Feedback:
     sender: Sender
     rows: list[Enrolled]  # whose work it is, in the sheet
     is_group: bool
-    html: str
-    markdown: str
+    html: Callable[[], str]
+    markdown: Callable[[], str]
 
 
 class GradeSheet(Sheet, ABC):

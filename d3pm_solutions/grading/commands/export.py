@@ -156,8 +156,8 @@ def _feedback(
     files, bare = dict[str, bytes](), list[str]()
     for members in by_submission.values():
         standing, rows = members[0][0], [row for _standing, row in members]
-        page = feedback.page(standing, feedback.body(standing, assignment, is_named=False))
-        text = feedback.as_markdown(standing, assignment)
+        page = partial(feedback.unnamed_page, standing, assignment)
+        text = partial(feedback.as_markdown, standing, assignment)
         found = sheet.feedback_files(
             Feedback(_sender(standing), rows, standing.owners.is_group, page, text)
         )

@@ -16,7 +16,6 @@ from d3pm_solutions.grading.policy.lateness import Plugin
 from d3pm_solutions.grading.policy.standings import Standing, standings
 from d3pm_solutions.grading.record import gradebook, journal, migration, observing, safekeeping
 from d3pm_solutions.grading.record.facts import COURSE, Deadline, HandIn, Marking, Outbox, Scheme
-from d3pm_solutions.grading.record.journal import Record
 from d3pm_solutions.grading.reports import changes, writing
 from d3pm_solutions.grading.results import Note
 
@@ -85,15 +84,16 @@ class Transaction:
         return None if is_idle else plugin.late_submission_penalty
 
     def standings(self, name: str) -> list[Standing]:
+        if name in self._tables_before and self.record.agrees(self.before, name):
+            return self._tables_before[name]
         return standings(self.record, name, self._plugin)
 
-    def tables(self, record: Record | None = None) -> Tables:
-        record = record or self.record
-        return {a: standings(record, a, self._plugin) for a in sorted(record.having(HandIn))}
+    def tables(self) -> Tables:
+        return {name: self.standings(name) for name in sorted(self.record.having(HandIn))}
 
     @cached_property
     def _tables_before(self) -> Tables:
-        return self.tables(self.before)
+        return {a: standings(self.before, a, self._plugin) for a in self.before.having(HandIn)}
 
     @property
     def said(self) -> list[str]:
@@ -207,8 +207,8 @@ class Transaction:
         with safekeeping.connected(self.course, create=True) as database:
             migration.back_up(self.course)
             journal.begin(database)
-            for name, table in self.tables(record).items():
-                gradebook.observe(database, record, record.copy(), name, table)
+            for name in record.having(Scheme):
+                gradebook.observe(database, record, record.copy(), name, standings(record, name))
             journal.save(database, record)
             database.commit()
         safekeeping.keep_a_copy(self.course)

@@ -51,6 +51,10 @@ def body(standing: Standing, assignment: Assignment, is_named: bool = True) -> M
         return Markup(render("feedback_body.html.j2", who=who, **_contents(standing, assignment)))
 
 
+def unnamed_page(standing: Standing, assignment: Assignment) -> str:
+    return page(standing, body(standing, assignment, is_named=False))
+
+
 def as_markdown(standing: Standing, assignment: Assignment) -> str:
     with speaking(standing.language):
         return render("feedback.md.j2", **_contents(standing, assignment))

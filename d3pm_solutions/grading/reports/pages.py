@@ -40,6 +40,7 @@ def render(template: str, **values: object) -> str:
     return _environment().get_template(template).render(**values)
 
 
+@cache
 def prose(text: str) -> Markup:
     """What a student or a marker typed, as Markdown with formulas. Any HTML in it stays text."""
     return Markup(_markdown().render(text))
@@ -74,6 +75,7 @@ def _take_formula(state: StateInline, silent: bool) -> bool:
     return True
 
 
+@cache
 def _formula(typed: str) -> str:
     """The converter passes markup through, so its output is parsed and cut down to plain MathML."""
     try:
