@@ -54,12 +54,14 @@ def follow_the_notebook() -> None:
 @contextmanager
 def speaking(language: str) -> Iterator[None]:
     """Use a language inside a `with` block only."""
+    global _current
     before = _current
-    use_language(language)
+    if language != before:
+        use_language(language)
     try:
         yield
     finally:
-        use_language(before)
+        _current = before
 
 
 def _(message: str) -> str:

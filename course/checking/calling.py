@@ -103,42 +103,36 @@ class _Head(io.StringIO):
 
 
 def _repeat(function: Callable[..., Any], call: Call) -> Outcome:
-    generators = {
-        name: inputs.build(argument)
-        for name, argument in call.args.items()
-        if inputs.is_generator(argument)
+    builders = {name: inputs.builder(argument) for name, argument in call.args.items()}
+    arrays = {
+        n: a for n, a in call.args.items() if isinstance(a, inputs.Tensor | np.ndarray | list)
     }
-    first = _once(function, call.args, generators)
-    if call.repeats == 1 or first.kind != "numbers":
-        return first
-    if first.value.size * call.repeats > MAX_NUMBERS:
-        return Outcome("other", text=f"array{first.value.shape}")
-    outcomes = [first] + [_once(function, call.args, generators) for _ in range(call.repeats - 1)]
-    for outcome in outcomes:
-        if outcome.kind != "numbers":
-            return outcome
-        if outcome.value.shape != first.value.shape:
-            return Outcome("other", text=f"array{first.value.shape}, array{outcome.value.shape}")
-    changed = tuple(sorted({name for outcome in outcomes for name in outcome.changed}))
-    return Outcome("numbers", np.stack([outcome.value for outcome in outcomes]), changed=changed)
+    values, changed = list[np.ndarray](), set[str]()
+    for _ in range(call.repeats):
+        built = {name: build() for name, build in builders.items()}
+        result = function(*built.values())
+        value = None if result is None or isinstance(result, str) else _as_numbers(result)
+        if value is None:
+            return _not_numbers(result)
+        if value.size * call.repeats > MAX_NUMBERS and not values:
+            return Outcome("other", text=f"array{value.shape}")
+        if values and value.shape != values[0].shape:
+            return Outcome("other", text=f"array{values[0].shape}, array{value.shape}")
+        values.append(value)
+        changed.update(name for name in arrays if inputs.was_changed(arrays[name], built[name]))
+    if call.repeats > 1:
+        return Outcome("numbers", np.stack(values), changed=tuple(sorted(changed)))
+    leaves = (inputs.differentiated(call.args[name], built[name]) for name in built)
+    gradient = _gradient(result, next((leaf for leaf in leaves if leaf is not None), None))
+    return Outcome("numbers", values[0], "", gradient, tuple(n for n in built if n in changed))
 
 
-def _once(function: Callable[..., Any], args: dict[str, Any], kept: dict[str, Any]) -> Outcome:
-    built = {name: kept[name] if name in kept else inputs.build(a) for name, a in args.items()}
-    result = function(*built.values())
+def _not_numbers(result: Any) -> Outcome:
     if result is None:
         return Outcome("nothing")
     if isinstance(result, str):
         return Outcome("text", text=result[:MAX_TEXT])
-    value = _as_numbers(result)
-    if value is None:
-        return Outcome("other", text=reprlib.repr(result))
-    if value.size > MAX_NUMBERS:
-        return Outcome("other", text=f"array{value.shape}")
-    changed = tuple(name for name in args if inputs.was_changed(args[name], built[name]))
-    leaves = (inputs.differentiated(args[name], built[name]) for name in args)
-    leaf = next((leaf for leaf in leaves if leaf is not None), None)
-    return Outcome("numbers", value, gradient=_gradient(result, leaf), changed=changed)
+    return Outcome("other", text=reprlib.repr(result))
 
 
 def _as_numbers(result: Any) -> np.ndarray | None:

@@ -5,7 +5,9 @@ real thing just before the answer is called. Only the PyTorch ones import torch.
 """
 
 import copy
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -113,6 +115,19 @@ def build(argument: Any) -> Any:
         case Trainable():
             return stand_ins.trainable(argument)
     return stand_ins.squared_error
+
+
+def builder(argument: Any) -> Callable[[], Any]:
+    """A quicker `build`, for many calls. They share whatever an answer has no way to spoil.
+
+    That includes a generator, which runs on from call to call.
+    """
+    built, has_grad = build(argument), getattr(argument, "grad", False)
+    if isinstance(argument, Rng | TorchRng | Denoiser | Predictor | int | float | str):
+        return partial(build, argument) if has_grad else lambda: built
+    return (
+        built.clone if isinstance(argument, Tensor) and not has_grad else partial(build, argument)
+    )
 
 
 def was_changed(argument: Any, built: Any) -> bool:

@@ -1,5 +1,6 @@
 """The `d3pm` command. Each subcommand is a module here, and imports its machinery when run."""
 
+import atexit
 import gc
 import io
 import sys
@@ -19,6 +20,7 @@ def main() -> None:
     # jsonschema, which nbgrader imports, would spend a second and 30 MB on this optional grammar.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     gc.set_threshold(50_000)  # importing nbgrader and reading a record leave little garbage
+    atexit.register(gc.freeze)  # and collecting it on the way out would take half a second
     app = typer.Typer(
         help="A course unit on D3PM, discrete diffusion.",
         no_args_is_help=True,

@@ -4,8 +4,8 @@ from course.errors import InputError
 from d3pm_solutions.assignment.course_directory import Course
 from d3pm_solutions.grading.commands.transaction import Transaction, transaction
 from d3pm_solutions.grading.intake import decisions
-from d3pm_solutions.grading.policy.standings import Standing
 from d3pm_solutions.grading.policy.term import term
+from d3pm_solutions.grading.policy.totals import Standing
 from d3pm_solutions.grading.record.facts import COURSE, Assigned, HandIn, Outbox
 from d3pm_solutions.grading.reports import explanation
 

@@ -15,7 +15,7 @@ from d3pm_solutions.grading.commands.transaction import transaction
 from d3pm_solutions.grading.intake import decisions, taking
 from d3pm_solutions.grading.isolation.choosing import for_a_class
 from d3pm_solutions.grading.policy.identity import known_as, same_people, who_dropped
-from d3pm_solutions.grading.policy.standings import Standing
+from d3pm_solutions.grading.policy.totals import Standing
 from d3pm_solutions.grading.record.facts import COURSE, Dropped, HandIn, Roster
 from d3pm_solutions.grading.reports import feedback
 from d3pm_solutions.lms.people import Enrolled, Sender

@@ -13,8 +13,16 @@ from nbgrader.preprocessors import AssignLatePenalties
 from course.errors import InputError
 from d3pm_solutions.assignment.course_directory import Assignment, Course
 from d3pm_solutions.grading.policy.lateness import Plugin
-from d3pm_solutions.grading.policy.standings import Standing, standings
-from d3pm_solutions.grading.record import gradebook, journal, migration, observing, safekeeping
+from d3pm_solutions.grading.policy.standings import standings
+from d3pm_solutions.grading.policy.totals import Standing
+from d3pm_solutions.grading.record import (
+    formgrader,
+    gradebook,
+    journal,
+    migration,
+    observing,
+    safekeeping,
+)
 from d3pm_solutions.grading.record.facts import COURSE, Deadline, HandIn, Marking, Outbox, Scheme
 from d3pm_solutions.grading.reports import changes, writing
 from d3pm_solutions.grading.results import Note
@@ -182,7 +190,7 @@ class Transaction:
 
     def _observe_gradebook(self, database: sql.Connection, shown: Tables) -> None:
         for name in self._observed:
-            gradebook.observe(database, self.record, self.before, name, shown.get(name, []))
+            formgrader.observe(database, self.record, self.before, name, shown.get(name, []))
 
     def _mirror(self, database: sql.Connection, tables: Tables, outbox: Outbox) -> None:
         course_id = self.course.nbgrader.course_id or "default_course"
@@ -208,7 +216,7 @@ class Transaction:
             migration.back_up(self.course)
             journal.begin(database)
             for name in record.having(Scheme):
-                gradebook.observe(database, record, record.copy(), name, standings(record, name))
+                formgrader.observe(database, record, record.copy(), name, standings(record, name))
             journal.save(database, record)
             database.commit()
         safekeeping.keep_a_copy(self.course)

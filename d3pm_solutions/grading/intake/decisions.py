@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from course.errors import InputError
 from d3pm_solutions.grading.policy.identity import is_same_name, same_people, who_dropped
-from d3pm_solutions.grading.policy.standings import Standing
+from d3pm_solutions.grading.policy.totals import Standing
 from d3pm_solutions.grading.record.facts import COURSE, Dropped, Roster, Settled
 from d3pm_solutions.grading.record.journal import Record
 from d3pm_solutions.grading.results import Note

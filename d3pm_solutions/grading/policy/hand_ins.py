@@ -51,7 +51,7 @@ def counting(notebook: Notebook, marked: list[tuple[HandIn, Result]]) -> tuple[i
     worked = [at for at, (_hand_in, result) in enumerate(marked) if work_in(notebook, result)]
     held = (at for at, (_, r) in enumerate(marked) if {*notebook.names} & {*r.handed_in})
     last = first = worked[-1] if worked else max(held, default=len(marked) - 1)
-    for at in reversed(worked):
+    for at in reversed(worked[:-1]):
         if _state(notebook, marked[at][1]) != _state(notebook, marked[last][1]):
             break
         first = at

@@ -1,14 +1,13 @@
-"""Where each student stands: a total, and all that it is the sum of."""
+"""Works out where each student stands, from the record alone."""
 
-import hashlib
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import replace
 
 from course.language import ENGLISH
 from d3pm_solutions.grading.policy import hand_ins, lateness
 from d3pm_solutions.grading.policy.identity import Owners, known_as, owners, who_dropped
-from d3pm_solutions.grading.policy.lateness import Lateness, Plugin
+from d3pm_solutions.grading.policy.lateness import Plugin
+from d3pm_solutions.grading.policy.totals import NOTHING, Line, Part, Standing
 from d3pm_solutions.grading.record.facts import (
     COURSE,
     Deadline,
@@ -19,7 +18,6 @@ from d3pm_solutions.grading.record.facts import (
     Notebook,
     Roster,
     Scheme,
-    Seen,
     Settings,
     Settled,
     Typed,
@@ -33,136 +31,7 @@ OUTDATED = (
     "{} has changed since it was marked by hand. "
     "In the formgrader, type a new score, or press Resolve to keep it"
 )
-_NOTHING = Result(ENGLISH, (), (), ())
-
-
-@dataclass(frozen=True)
-class Line:
-    """One graded cell: the grader's mark, and what a person typed for it."""
-
-    mark: Mark
-    entry: Entry = field(default_factory=Entry)
-    work: str = ""  # the digest of all that was typed in its notebook
-    is_doubted: bool = False
-
-    @property
-    def auto(self) -> float | None:
-        return None if self.mark.status == "written" else self.mark.points
-
-    @property
-    def by_hand(self) -> bool:
-        return self.entry.score is not None
-
-    @property
-    def score(self) -> float | None:
-        """None until a person marks it."""
-        base = self.entry.score if self.by_hand else self.auto
-        return None if base is None else base + (self.entry.extra or 0)
-
-    @property
-    def seen(self) -> Seen:
-        return Seen(
-            hashlib.sha256(self.mark.answer.encode()).hexdigest(), self.work, self.mark.points
-        )
-
-    @property
-    def is_outdated(self) -> bool:
-        """Whether the student has changed what a person's score was for."""
-        if not (self.by_hand and (then := self.entry.seen)):
-            return False
-        is_edited = "" != then.work != self.work
-        differs = self.is_doubted or then.points != self.mark.points
-        return then.answer != self.seen.answer or (is_edited and differs)
-
-
-@dataclass(frozen=True)
-class Part:
-    """One notebook of a submission, from the hand-in that counts for it."""
-
-    notebook: Notebook
-    lines: tuple[Line, ...]
-    hand_in: HandIn | None = None
-    result: Result = _NOTHING
-    late: Lateness = field(default_factory=Lateness)
-    penalty: float = 0
-
-    @property
-    def score(self) -> float:
-        return sum(line.score or 0 for line in self.lines)
-
-    @property
-    def is_handed_in(self) -> bool:
-        return not {*self.notebook.names}.isdisjoint(self.result.handed_in)
-
-
-@dataclass(frozen=True)
-class Standing:
-    """One row of the table. The members of a group have a row each, and one submission."""
-
-    student: str
-    person: Enrolled
-    parts: tuple[Part, ...]
-    notes: tuple[Note, ...] = ()
-    hand_ins: tuple[HandIn, ...] = ()  # the oldest first
-    typed: Typed = field(default_factory=Typed)
-    owners: Owners = field(default_factory=Owners)
-    language: str = ENGLISH
-    seed: int | None = None  # None until it is graded
-    awaits: Note | None = None  # why it needs a regrade, which nobody can settle
-    is_dropped: bool = False
-
-    @property
-    def submission(self) -> str:
-        return self.hand_ins[0].submission if self.hand_ins else ""
-
-    @property
-    def decision_key(self) -> str:
-        return self.submission or f"absent/{self.student}"
-
-    @property
-    def files(self) -> str:
-        return self.hand_ins[-1].files if self.hand_ins else ""
-
-    @cached_property
-    def lines(self) -> list[Line]:
-        return [line for part in self.parts for line in part.lines]
-
-    @property
-    def status(self) -> Status:
-        return status_of(self.notes)
-
-    @property
-    def open_notes(self) -> list[Note]:
-        return [note for note in self.notes if note.status in ("review", "unreadable")]
-
-    @property
-    def auto_total(self) -> float:
-        return sum(line.mark.points for line in self.lines if line.mark.automatic)
-
-    @property
-    def out_of(self) -> float:
-        return sum(line.mark.max for line in self.lines)
-
-    @property
-    def penalty(self) -> float:
-        return sum(part.penalty for part in self.parts)
-
-    @cached_property
-    def total(self) -> float | None:
-        """None where nothing was marked, which must not be mistaken for a real 0."""
-        is_marked = any(p.is_handed_in for p in self.parts) or any(n.by_hand for n in self.lines)
-        if self.person.excused or self.is_dropped or not is_marked:
-            return None
-        return sum(part.score for part in self.parts) - self.penalty
-
-    @property
-    def days_late(self) -> int | None:
-        days = [part.late.days for part in self.parts]
-        return None if None in days else max(filter(None, days), default=0)
-
-    @property
-    def to_mark(self) -> int:
-        return sum(line.score is None for line in self.lines)
+_UNTYPED = Entry()
 
 
 def standings(record: Record, assignment: str, plugin: Plugin | None = None) -> list[Standing]:
@@ -177,7 +46,7 @@ def standings(record: Record, assignment: str, plugin: Plugin | None = None) -> 
         )
     ]
     present = {row for each in owners_of.values() for row in (*each.rows, *each.maybe)}
-    blank = tuple(_part(each, _NOTHING, {}) for each in _graded(record, assignment))
+    blank = tuple(_part(each, NOTHING, {}) for each in _graded(record, assignment))
     absent = Note("review", "no submission: on the roster, but handed in nothing")
     rows += [
         Standing(safe_name(row.id), row, blank, () if row.excused else (absent,))
@@ -232,7 +101,7 @@ def _of_submission(
     parts = []
     for notebook in _graded(record, assignment):
         if not marked:
-            parts.append(_part(notebook, _NOTHING, {}))
+            parts.append(_part(notebook, NOTHING, {}))
             continue
         last, first = hand_ins.counting(notebook, marked)
         part = _part(notebook, marked[last][1], typed.entries.get(notebook.names[0], {}))
@@ -285,7 +154,7 @@ def _part(notebook: Notebook, result: Result, entries: dict[str, Entry]) -> Part
         if (mark.notebook, mark.max) != (notebook.name, cell.points):
             points = cell.points if mark.status == "passed" else min(mark.points, cell.points)
             mark = replace(mark, notebook=notebook.name, points=points, max=cell.points)
-        lines.append(Line(mark, entries.get(cell.id) or Entry(), work, cell.id in doubted))
+        lines.append(Line(mark, entries.get(cell.id, _UNTYPED), work, cell.id in doubted))
     return Part(notebook, tuple(lines), result=result)
 
 

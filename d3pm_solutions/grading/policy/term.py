@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
 
 from d3pm_solutions.grading.policy.identity import same_people
-from d3pm_solutions.grading.policy.standings import Standing
+from d3pm_solutions.grading.policy.totals import Standing
 from d3pm_solutions.grading.record.facts import Settings
 from d3pm_solutions.grading.record.journal import Record
 from d3pm_solutions.lms.people import Enrolled

@@ -1,7 +1,6 @@
-"""nbgrader's own tables. What people typed there is observed, and then all is set by the record."""
+"""Sets nbgrader's own tables by the record, so that the formgrader and its commands agree."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 import nbformat
@@ -11,9 +10,8 @@ from nbgrader.utils import compute_checksum
 
 from d3pm_solutions.assignment.masters import MasterCell
 from d3pm_solutions.grading.policy.identity import known_as, names_agree
-from d3pm_solutions.grading.policy.standings import Standing
-from d3pm_solutions.grading.record.facts import Deadline, Entry, Scheme, Seen, Typed
-from d3pm_solutions.grading.record.journal import Record
+from d3pm_solutions.grading.policy.totals import Standing
+from d3pm_solutions.grading.record.facts import Deadline
 
 Cells = Mapping[str, Sequence[MasterCell]]  # those that nbgrader knows, by their notebook's name
 
@@ -31,67 +29,6 @@ _KINDS = {  # of cell, with its table and the roles that it stands for
 def has_submissions(database: sql.Connection, assignment: str) -> bool:
     query = sql.select(_SUBMISSION.c.id).join(_ASSIGNMENT).where(_ASSIGNMENT.c.name == assignment)
     return sql.inspect(database).has_table(_SUBMISSION.name) and bool(database.scalar(query))
-
-
-def observe(
-    database: sql.Connection, record: Record, before: Record, name: str, shown: list[Standing]
-) -> None:
-    """Takes in the due date, extensions, marks and comments, where they differ from `before`.
-
-    `shown` has the work as the formgrader showed it. A later row is preferred to an earlier one.
-    """
-    ours = _ASSIGNMENT.c.name == name
-    deadline = before.get(Deadline, name)
-    for (due,) in database.execute(sql.select(_ASSIGNMENT.c.duedate).where(ours)):
-        if due != deadline.at and (Deadline.__name__, name, "") not in record.done:
-            record.observe(name, replace(deadline, at=due))
-    notebooks = (*before.get(Scheme, name).notebooks, *record.get(Scheme, name).notebooks)
-    first_names = {each: notebook.names[0] for notebook in notebooks for each in notebook.names}
-    seen = {each.submission: each for each in shown if each.seed is not None}
-    query = sql.select(_SUBMISSION.c.student_id, _SUBMISSION.c.extension).join(_ASSIGNMENT)
-    typed = {}
-    for student, extension in database.execute(query.where(ours)):
-        entries = before.get(Typed, name, student).entries
-        typed[student] = Typed({key: dict(cells) for key, cells in entries.items()}, extension)
-    scores = _GRADE.c.manual_score, _GRADE.c.extra_credit, _GRADE.c.needs_manual_grade
-    for table, columns in ((_GRADE, scores), (_COMMENT, [_COMMENT.c.manual_comment])):
-        joined = table.join(_CELL).join(_NOTEBOOK).join(_ASSIGNMENT)
-        joined = joined.join(_COPY, table.c.notebook_id == _COPY.c.id)
-        joined = joined.join(_SUBMISSION, _COPY.c.assignment_id == _SUBMISSION.c.id)
-        where = _SUBMISSION.c.student_id, _NOTEBOOK.c.name, _CELL.c.name
-        rows = database.execute(sql.select(*where, *columns).select_from(joined).where(ours))
-        for student, notebook, cell, *values in rows:
-            key, entries = first_names.get(notebook, notebook), typed[student].entries
-            old = entries.get(key, {}).get(cell)
-            if old or values[0] is not None or (table is _GRADE and values[1]):
-                entry = old or Entry()
-                if table is _GRADE:
-                    entry = _scored(entry, seen.get(student), (key, cell), *values)
-                entries.setdefault(key, {})[cell] = (
-                    entry if table is _GRADE else replace(entry, comment=values[0])
-                )
-    for student, now in typed.items():
-        if now != record.get(Typed, name, student):
-            record.observe(name, now, student)
-
-
-def _scored(
-    entry: Entry,
-    standing: Standing | None,
-    at: tuple[str, str],
-    score: Any,
-    extra: Any,
-    is_queued: Any,
-) -> Entry:
-    """Typing a score takes an answer off the formgrader's queue, and so does pressing Resolve."""
-    parts = (p for p in standing.parts if p.notebook.names[0] == at[0]) if standing else ()
-    line = next((each for p in parts for each in p.lines if each.mark.cell == at[1]), None)
-    if score is None or is_queued:
-        seen = None if score is None else entry.seen or Seen()
-    else:
-        is_new = line and (score != entry.score or not entry.seen or line.is_outdated)
-        seen = line.seen if line and is_new else entry.seen
-    return replace(entry, score=score, extra=extra, seen=seen)
 
 
 def mirror(

@@ -10,7 +10,7 @@ from typing import Any
 from course.language import ENGLISH
 from d3pm_solutions.assignment.masters import Master, MasterCell
 from d3pm_solutions.grading.intake.notebook_file import Notebook
-from d3pm_solutions.grading.policy.standings import Part
+from d3pm_solutions.grading.policy.totals import Part
 from d3pm_solutions.grading.repair.cells import Matched, copies_of
 from d3pm_solutions.grading.repair.copies import Copy
 from d3pm_solutions.grading.repair.written_answers import is_own_prose

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
-from d3pm_solutions.grading.policy.standings import Standing
+from d3pm_solutions.grading.policy.totals import Standing
 from d3pm_solutions.grading.reports.wording import number
 
 _REGRADE = "Awaiting a regrade in {0}: {1}. Run `d3pm grade --assignment {0}`."

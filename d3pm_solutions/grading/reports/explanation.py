@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from d3pm_solutions.grading.policy.lateness import extended
-from d3pm_solutions.grading.policy.standings import Line, Part, Standing
 from d3pm_solutions.grading.policy.term import TermRow
+from d3pm_solutions.grading.policy.totals import Line, Part, Standing
 from d3pm_solutions.grading.record.facts import Deadline, Settings
 from d3pm_solutions.grading.record.journal import Record
 from d3pm_solutions.grading.reports.wording import number, standing

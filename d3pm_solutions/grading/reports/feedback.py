@@ -10,7 +10,7 @@ from course.language import speaking
 from d3pm_solutions.assignment.course_directory import Assignment
 from d3pm_solutions.assignment.masters import Master, MasterCell
 from d3pm_solutions.assignment.translations import translation_of
-from d3pm_solutions.grading.policy.standings import Standing
+from d3pm_solutions.grading.policy.totals import Standing
 from d3pm_solutions.grading.reports import wording
 from d3pm_solutions.grading.reports.pages import render
 from d3pm_solutions.grading.results import Mark

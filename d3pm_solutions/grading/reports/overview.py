@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from d3pm_solutions.assignment import DEFAULT
 from d3pm_solutions.assignment.course_directory import Assignment
-from d3pm_solutions.grading.policy.standings import Standing
+from d3pm_solutions.grading.policy.totals import Standing
 from d3pm_solutions.grading.record.facts import Strays
 from d3pm_solutions.grading.record.journal import Record
 from d3pm_solutions.grading.reports.pages import render

@@ -3,8 +3,8 @@
 import re
 from collections import Counter
 
-from d3pm_solutions.grading.policy.standings import Standing
 from d3pm_solutions.grading.policy.term import TermRow
+from d3pm_solutions.grading.policy.totals import Standing
 from d3pm_solutions.grading.reports.wording import number
 from d3pm_solutions.spreadsheets import as_csv
 

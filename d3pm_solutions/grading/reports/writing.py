@@ -7,8 +7,8 @@ from functools import cache
 from course import files
 from d3pm_solutions.assignment.course_directory import Assignment, Course
 from d3pm_solutions.grading.intake.contents import EXCHANGE_FILES, contents_in
-from d3pm_solutions.grading.policy.standings import Standing
 from d3pm_solutions.grading.policy.term import term
+from d3pm_solutions.grading.policy.totals import Standing
 from d3pm_solutions.grading.record import store
 from d3pm_solutions.grading.record.facts import Settings
 from d3pm_solutions.grading.record.journal import Record

@@ -27,7 +27,7 @@ from d3pm_solutions.assignment.masters import MasterCell
 from d3pm_solutions.grading import times
 from d3pm_solutions.grading.intake import decisions, taking
 from d3pm_solutions.grading.policy.standings import standings
-from d3pm_solutions.grading.record import facts, gradebook, journal
+from d3pm_solutions.grading.record import facts, formgrader, gradebook, journal
 from d3pm_solutions.grading.results import Mark, Result
 from d3pm_solutions.lms import canvas, moodle
 from d3pm_solutions.lms.people import Enrolled, Sender
@@ -136,7 +136,7 @@ class Term(RuleBasedStateMachine):
 
     def read(self, database, without=-1):
         before, record = journal.load(database), journal.load(database, without)
-        gradebook.observe(database, record, before, "week", standings(before, "week"))
+        formgrader.observe(database, record, before, "week", standings(before, "week"))
         return record
 
     @contextmanager
