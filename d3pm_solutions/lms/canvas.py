@@ -186,9 +186,9 @@ def rearranged(sheet: Sheet) -> str:
 
 def _as_notebook(markdown: str) -> bytes:
     cell = {"cell_type": "markdown", "id": "feedback", "metadata": {}, "source": markdown}
-    return json.dumps(
-        {"nbformat": 4, "nbformat_minor": 5, "metadata": {}, "cells": [cell]}
-    ).encode()
+    kernel = {"name": "python3", "display_name": "Python 3"}  # or JupyterLab asks which to use
+    notebook = {"nbformat": 4, "nbformat_minor": 5, "metadata": {"kernelspec": kernel}}
+    return json.dumps(notebook | {"cells": [cell]}).encode()
 
 
 def _is_anonymous(sender: Sender) -> bool:

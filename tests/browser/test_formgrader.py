@@ -1,5 +1,7 @@
 """An instructor autogrades and marks a written answer in nbgrader's formgrader, in Chromium."""
 
+import shutil
+
 import pytest
 from playwright.sync_api import expect
 
@@ -7,6 +9,7 @@ from d3pm_solutions.assignment.course_directory import Course
 from d3pm_solutions.grading.commands.grade import Options, grade_class
 from tests.support.lab import running_lab
 from tests.support.submissions import WRITTEN, Work, rows, small_course, write_files
+from tests.support.term import Instructor
 
 pytestmark = pytest.mark.browser
 
@@ -78,3 +81,37 @@ def test_the_class_report_leads_to_feedback_in_jupyterlab_and_fits_a_phone(cours
     for fragment in ("", "#of-s1"):
         page.goto((course / "class-report.html").as_uri() + fragment)
         assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_the_rubric_is_beside_the_answer_and_resolve_keeps_a_score(course, page):
+    instructor = Instructor(course)
+    instructor.runs("grade")
+    instructor.marks("s1", QUESTION, 4, WRITTEN)
+    instructor.grades({f"s1/{WRITTEN}.ipynb": Work(WRITTEN).write(QUESTION, "Thought again.")})
+    assert instructor.table("total", "status") == {"s1": ("15", "review")}
+    page.goto(f"formgrader/gradebook/d3pm/{WRITTEN}")
+    page.get_by_text("Submission #1").click()
+    expect(page.get_by_text("must not be marked down")).to_be_visible()
+    with page.expect_response(lambda response: response.request.method == "PUT"):
+        page.get_by_role("button", name="Resolve").click()
+    instructor.runs("grade")
+    assert instructor.table("total", "status") == {"s1": ("15", "ok")}
+
+
+def test_canvass_feedback_keeps_its_formulas_as_an_untrusted_notebook(course, tmp_path):
+    instructor, essay = Instructor(course), rf"{ESSAY} It is $\frac{{1}}{{2}}$."
+    work = Work(WRITTEN).write(QUESTION, essay)
+    work.write("jump_posterior", "def jump_posterior(x_t, x_0, Qs, s, t):\n    return '```<b>'")
+    instructor.grades({f"one_101_9_{WRITTEN}.ipynb": work})
+    instructor.marks("101", QUESTION, 4, WRITTEN)
+    sheet = instructor.saves("sheet.csv", "Student,ID,Section,d3pm (7)\nOne,101,A,\n")
+    instructor.runs("export", sheet, "--out", "out")
+    shutil.unpack_archive(course / "out/feedback.zip", tmp_path / "returned")
+    with running_lab(tmp_path / "returned") as lab:
+        page = lab.page()
+        page.goto("lab/tree/student_101_9_feedback.ipynb")
+        shown = page.locator(".jp-RenderedMarkdown")
+        expect(shown.locator("blockquote mjx-mfrac")).to_have_count(1, timeout=60_000)
+        expect(shown.locator("mjx-msqrt, mjx-sqrt").first).to_be_visible()
+        expect(shown).to_contain_text("d3pm: 11 / 17")
+        assert shown.locator("#theirs, [data-jupyter-id=theirs], img, b").count() == 0

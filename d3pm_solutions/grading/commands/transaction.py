@@ -183,7 +183,8 @@ class Transaction:
             then, now = self._tables_before.get(name, []), tables.get(name, [])
             if name in (rewrite, *left.folders) or not record.agrees(before, name):
                 seen = self._folders.get(name, {})
-                stale = writing.stale_folders(self.assignment(name), then, now, seen)
+                is_edited = record.get(Scheme, name) != before.get(Scheme, name)
+                stale = writing.stale_folders(self.assignment(name), then, now, seen, is_edited)
                 folders[name] = {s: seen.get(s, "") for s in (*stale, *left.folders.get(name, ()))}
                 lines += changes.between(name, then, now)
         return Outbox(folders, tuple(lines), left.is_undo or self.undone >= 0)

@@ -1,6 +1,5 @@
 """Writes all that follows from the record: folders for nbgrader, pages and tables."""
 
-import os
 from collections.abc import Callable, Iterator
 from functools import cache
 
@@ -17,22 +16,25 @@ from d3pm_solutions.grading.reports import autograded, feedback, overview, table
 
 
 def stale_folders(
-    assignment: Assignment, then: list[Standing], now: list[Standing], submitted: dict[str, str]
+    assignment: Assignment,
+    then: list[Standing],
+    now: list[Standing],
+    submitted: dict[str, str],
+    is_master_edited: bool,
 ) -> Iterator[str]:
     """The submissions whose folder in submitted/ or autograded/ is no longer as it should be."""
     before, after = ({s.submission: s for s in each if s.submission} for each in (then, now))
     yield from before.keys() - after.keys()
     for name, new in after.items():
-        old, folder = before.get(name, new), assignment.autograded(name)
-        shown = [[(p.notebook, p.result) for p in each.parts] for each in (old, new)]
-        there = set(os.listdir(folder)) if folder.is_dir() else set()  # noqa: PTH208
-        is_whole = new.seed is None or all(f"{p.notebook.name}.ipynb" in there for p in new.parts)
-        if (
-            name not in before
-            or submitted.get(name) != new.files
-            or shown[0] != shown[1]
-            or not is_whole
-        ):
+        old, folder = before.get(name), assignment.autograded(name)
+        shown = [
+            [(p.hand_in and p.hand_in.files, p.result) for p in s.parts] for s in (old or new, new)
+        ]
+        is_whole = new.seed is None or all(
+            (folder / f"{p.notebook.name}.ipynb").exists() for p in new.parts
+        )
+        is_same = old and shown[0] == shown[1] and submitted.get(name) == new.files
+        if is_master_edited or not (is_same and is_whole):
             yield name
 
 
