@@ -111,12 +111,14 @@ class Worksheet(GradeSheet):
         return at
 
     def maximum(self, at: int) -> float | None:
-        return read_number("".join(next(iter(self.rows.values()))[at + 1 : at + 2]))
+        numbers = (read_number(c) for row in self.rows.values() for c in row[at + 1 : at + 2])
+        return next(filter(None, numbers), None)
 
     def why_skipped(self, line: int, at: int, mark: float) -> str:
         if (lock := self.columns.get("can_change")) and self.rows[line][lock].strip().lower() in NO:
             return "the grade is locked or overridden in Moodle, which would skip it"
-        is_above = (maximum := self.maximum(at)) is not None and mark > maximum
+        maximum = read_number("".join(self.rows[line][at + 1 : at + 2]))
+        is_above = maximum is not None and mark > maximum
         return f"{mark:g} is above the sheet's maximum, so Moodle would skip it" if is_above else ""
 
     def filled_in(self, at: int, marks: dict[int, float]) -> str:

@@ -102,19 +102,23 @@ EMPTY, ENGINE = sql.create_engine("sqlite://"), sql.create_engine("sqlite://")
 api.Base.metadata.create_all(EMPTY)
 
 students, steps = st.sampled_from(STUDENTS), st.sampled_from(range(len(HOURS)))
-works = st.dictionaries(st.sampled_from(list(POINTS)), st.sampled_from([4, 10]), min_size=1)
 accidents = st.sampled_from([None] * 24 + ["full"] * 2 + list(range(1, 13)))
 SEEN = Counter()
 
 
 class Term(RuleBasedStateMachine):
-    @initialize(
-        lms=st.sampled_from(["canvas", "moodle", "exchange"]),
-        uploads=st.dictionaries(st.tuples(students, steps), works, min_size=6, max_size=12),
-    )
-    def start(self, lms, uploads):
+    def __init__(self, lms):
+        super().__init__()
         self.lms, self.history, self.typed = lms, [Told()], {}
-        self.uploads = [Upload(*key, tuple(work.items())) for key, work in sorted(uploads.items())]
+
+    @initialize(random=st.randoms(use_true_random=True))
+    def start(self, random):
+        self.uploads = [
+            Upload(student, step, tuple((n, random.choice([4, 10])) for n in notebooks))
+            for student in STUDENTS
+            for step in sorted(random.sample(range(len(HOURS)), 3))
+            for notebooks in [random.choice([["first"], ["second"], list(POINTS)])]
+        ]
         self.engine, self.writes_left = ENGINE, None
         with closing(EMPTY.raw_connection()) as a, closing(self.engine.raw_connection()) as b:
             a.driver_connection.backup(b.driver_connection)
@@ -123,6 +127,7 @@ class Term(RuleBasedStateMachine):
             record.observe("week", SCHEME)
             record.observe("week", facts.Settings(late_penalty=10))
             record.observe("week", times.deadline(f"{DUE} {ZONE}"))
+        self.download(random.randrange(len(HOURS)), with_sheet=True, accident=None)
 
     def teardown(self):
         with suppress(AttributeError):
@@ -202,7 +207,7 @@ class Term(RuleBasedStateMachine):
         digest = f"{upload.step} {upload}"
         return facts.HandIn("", sender, digest, digest, when, f"{time:%Y-%m-%d %H:%M}")
 
-    @rule(step=steps, with_sheet=st.sampled_from([True, True, False]), accident=accidents)
+    @rule(step=steps, with_sheet=st.sampled_from([False, True]), accident=accidents)
     def download(self, step, with_sheet, accident):
         told, held = self.history[-1], list(self.at(step).values())
         sheet = list(self.sheet(step)) if with_sheet and self.lms == "moodle" else []
@@ -217,6 +222,8 @@ class Term(RuleBasedStateMachine):
             for upload, each in zip(held, arrived, strict=True):
                 marking = facts.Marking(result_of(upload), each.files, "", facts.Settings(), "")
                 record.put("week", marking, each.key)
+        if with_sheet and self.lms == "canvas":
+            self.roster_with_days_late(None)
 
     @precondition(lambda self: self.lms == "moodle")
     @rule(step=steps, accident=accidents)
@@ -294,20 +301,21 @@ class Term(RuleBasedStateMachine):
             right, row = oracle(self.history[-1], self.typed, student), table.get(student)
             if right is None or row.status == "ok":
                 assert (row and row.total) == (right and pytest.approx(right))
-                SEEN[self.lms, bool(row and row.penalty and right)] += 1
+                SEEN["late"] += bool(right and row.penalty)
             elif self.lms == "exchange":  # there all is known, so a flag excuses nothing
                 assert row.total == pytest.approx(right)
 
 
-def test_every_total_is_the_oracles_or_is_flagged():
+@pytest.mark.parametrize("lms", ["canvas", "moodle", "exchange"])
+def test_every_total_is_the_oracles_or_is_flagged(lms):
+    SEEN.clear()
     chosen = settings(
-        max_examples=int(os.environ.get("TERMS", 40)),
+        max_examples=int(os.environ.get("TERMS", 20)),
         stateful_step_count=20,
         deadline=None,
         database=None,
         suppress_health_check=list(HealthCheck),
     )
-    run_state_machine_as_test(seed(18)(Term), settings=chosen)
-    # Flagging everything would pass too, so late totals of each kind must have been compared.
-    compared = [SEEN[lms, True] for lms in ("canvas", "moodle", "exchange")]
-    assert min(*compared, SEEN["undo"], SEEN["killed"], SEEN["full"]) > 0, SEEN
+    run_state_machine_as_test(seed(18)(lambda: Term(lms)), settings=chosen)
+    # Flagging everything would pass too, so late totals must have been compared.
+    assert all(SEEN[each] for each in ("late", "undo", "killed", "full")), SEEN
