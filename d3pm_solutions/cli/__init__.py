@@ -25,6 +25,7 @@ def main() -> None:
         help="A course unit on D3PM, discrete diffusion.",
         no_args_is_help=True,
         add_completion=False,
+        context_settings={"help_option_names": ["--help", "-h"]},
         pretty_exceptions_enable=False,
     )
     for name in _COMMANDS.split():

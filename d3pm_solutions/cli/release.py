@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from course.errors import InputError
 from d3pm_solutions.cli.options import CourseFolder
 
 _SHOWN = 20
@@ -19,9 +20,10 @@ def release(
 ) -> None:
     """Write release/ from the masters and translations in this folder."""
     from d3pm_solutions.assignment.course_directory import Course
+    from d3pm_solutions.grading.commands.transaction import refreshed
     from d3pm_solutions.publishing import release as publishing
 
-    report = publishing.release(Course.at(course), check)
+    report = publishing.release(found := Course.at(course), check)
     for path in report.drifted:
         done = "has drifted" if check else "written" if path.exists() else "removed"
         typer.echo(f"{Path(os.path.relpath(path)).as_posix()}: {done}")
@@ -37,3 +39,8 @@ def release(
         raise typer.Exit(1)
     if not (report.drifted or report.untranslated):
         typer.echo("The release is up to date.")
+    try:
+        if not check:  # an edited master bears on any work that has been graded
+            refreshed(found, typer.echo)
+    except InputError as error:
+        typer.echo(f"The tables of marks are not up to date: {error}", err=True)

@@ -5,6 +5,8 @@ import shutil
 import sysconfig
 from typing import Any
 
+FEEDBACK_WRITER = "d3pm_solutions.grading.nbgrader_feedback.FeedbackWriter"
+
 
 def configure(c: Any) -> None:
     """Called from `nbgrader_config.py`, so that plain nbgrader grades as `d3pm grade` does."""
@@ -12,7 +14,7 @@ def configure(c: Any) -> None:
     from d3pm_solutions.grading.times import mend_nbgrader
 
     c.Autograde.exporter_class = "d3pm_solutions.grading.nbgrader_plugin.Autograder"
-    c.GenerateFeedback.exporter_class = "d3pm_solutions.grading.nbgrader_feedback.FeedbackWriter"
+    c.GenerateFeedback.exporter_class = FEEDBACK_WRITER
     if "plugin_class" not in c.ExportApp and "plugin_class" not in machine_config().ExportApp:
         c.ExportApp.plugin_class = "d3pm_solutions.grading.nbgrader_export.Export"
     mend_nbgrader()

@@ -23,7 +23,7 @@ class Export(CsvExportPlugin):
     def export(self, gradebook: api.Gradebook) -> None:
         course = Course(self.parent.coursedir, self.config)
         with refusing(self.log):
-            tables = refreshed(course)
+            tables = refreshed(course, self.log.info)
         names, ids = {*map(str, self.assignment)}, {*map(str, self.student)}
         rows = [_HEADINGS.split()]
         for entry in (each for each in gradebook.assignments if each.name in names or not names):

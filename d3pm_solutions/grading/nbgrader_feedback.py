@@ -28,7 +28,7 @@ class FeedbackWriter(HTMLExporter):
         converter: Any = self.parent
         self._assignment = assignment = Assignment.converted_by(converter)
         with refusing(self.log):  # a score typed since the last command changes a penalty too
-            table = refreshed(assignment.course).get(assignment.name, [])
+            table = refreshed(assignment.course, self.log.info).get(assignment.name, [])
             self._standings = {each.submission: each for each in table}
             for each in table:
                 if (

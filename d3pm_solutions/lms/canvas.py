@@ -63,6 +63,8 @@ def _readings(text: str) -> list[Sender]:
 
 
 class Gradebook(GradeSheet):
+    lms = "canvas"
+
     def people(
         self, assignment: str, others: Collection[str] = (), at: int | None = None
     ) -> dict[int, Enrolled]:
@@ -128,8 +130,8 @@ class Gradebook(GradeSheet):
 
     def cautions(self, charged: list[str], unplaced: list[Sender]) -> list[str]:
         twice = (
-            f"The marks of {', '.join(charged)} have our late penalty taken off. If the course has "
-            "a late policy in Canvas, that will charge them AGAIN: turn it off, or grade with "
+            f"A late penalty is already taken off for the ids {', '.join(charged)}. If the course "
+            "has a late policy in Canvas, that will charge them AGAIN: turn it off, or grade with "
             "--late-penalty 0 and export again."
         )
         anonymous = (

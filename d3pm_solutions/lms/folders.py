@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 
@@ -59,15 +60,17 @@ def read_download(
     if not source.exists():
         raise InputError(f"{source} does not exist")
     try:
-        if student and source.is_file():
-            listed = [files.single(source)]
-        else:
-            listed = (files.in_folder if source.is_dir() else files.in_zip)(
-                source, encoding=encoding
-            )
-        if student:
-            return Download([Parcel(Sender(student), listed)], [])
-        return _of_a_class(listed, source, clues)
+        listing = files.in_folder if source.is_dir() else files.in_zip
+        if not student:
+            return _of_a_class(listing(source, encoding=encoding), source, clues)
+        ids = set()
+        with suppress(InputError):  # it may be a notebook, or damaged, which marking will say
+            senders = [sender_of(file.path, clues.people) for file in listing(source)]
+            ids = {each[0].id for each in senders if each and len(each[0].id) > 1}
+        if len(ids) > 1:
+            raise InputError("it has several students' work, so leave out --student")
+        listed = files.in_folder(source, encoding) if source.is_dir() else [files.single(source)]
+        return Download([Parcel(Sender(student), listed)], [])
     except InputError as error:
         raise InputError(f"{source} is refused: {error}") from error
 

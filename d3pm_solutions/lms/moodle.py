@@ -76,12 +76,19 @@ def _in_days(unit: str) -> float:
     )
 
 
+def _two_places(number: str) -> str:
+    """Moodle writes up to five decimals and no mark for thousands, so 100.000 is a hundred."""
+    return re.sub(r"^(\d+[.,]\d\d)\d+$", r"\1", number.strip())
+
+
 def _real(name: str) -> str:
     """Empty for "Participant 7", which stands for a name while marking is anonymous."""
     return "" if _PARTICIPANT.fullmatch(name) else name
 
 
 class Worksheet(GradeSheet):
+    lms = "moodle"
+
     @property
     def lacking(self) -> set[str]:
         return {"days_late", "group", "excused"} - {*self.columns}
@@ -111,18 +118,22 @@ class Worksheet(GradeSheet):
         return at
 
     def maximum(self, at: int) -> float | None:
-        numbers = (read_number(c) for row in self.rows.values() for c in row[at + 1 : at + 2])
+        numbers = (
+            read_number(_two_places(c)) for row in self.rows.values() for c in row[at + 1 : at + 2]
+        )
         return next(filter(None, numbers), None)
 
     def why_skipped(self, line: int, at: int, mark: float) -> str:
         if (lock := self.columns.get("can_change")) and self.rows[line][lock].strip().lower() in NO:
             return "the grade is locked or overridden in Moodle, which would skip it"
-        maximum = read_number("".join(self.rows[line][at + 1 : at + 2]))
+        maximum = read_number(_two_places("".join(self.rows[line][at + 1 : at + 2])))
         is_above = maximum is not None and mark > maximum
         return f"{mark:g} is above the sheet's maximum, so Moodle would skip it" if is_above else ""
 
     def filled_in(self, at: int, marks: dict[int, float]) -> str:
-        samples = [cell for row in list(self.rows.values())[:50] for cell in row[at : at + 2]]
+        samples = [
+            _two_places(cell) for row in list(self.rows.values())[:50] for cell in row[at : at + 2]
+        ]
         rows = (
             [*self.rows[line][:at], written_like(mark, samples), *self.rows[line][at + 1 :]]
             for line, mark in marks.items()

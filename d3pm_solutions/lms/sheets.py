@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import ClassVar
 
 from course.errors import InputError
 from course.text import decode
@@ -42,6 +43,7 @@ class Sheet:
     rows: dict[int, list[str]]  # by line, each as long as the headings
     columns: dict[str, int]  # by the keys of `_HEADINGS`
     delimiter: str
+    lms: ClassVar[str] = ""
 
     def value(self, row: list[str], field: str) -> str:
         return plain(row[self.columns[field]]) if field in self.columns else ""

@@ -38,7 +38,7 @@ class Generator(NotebookExporter):
             for path in folder.glob("*.ipynb"):
                 protect_work(path)
             if assignment.students() and not converter.no_database:
-                refreshed(course)  # nbgrader would refuse any change to its tables by now
+                refreshed(course, self.log.info)  # nbgrader would refuse any change by now
         for line in warnings(assignment):
             self.log.warning("%s", line)
         for paths in converter.assignments.values():  # a link may have led to a deleted master

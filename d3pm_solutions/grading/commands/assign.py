@@ -13,6 +13,11 @@ from d3pm_solutions.grading.commands.transaction import transaction
 from d3pm_solutions.grading.record.facts import Assigned, HandIn
 from d3pm_solutions.grading.reports.table import TERM_HEADINGS
 
+_UNMOVED = (
+    "Still charged for lateness: {}. Theirs is from the LMS's sheet or days_late, and not from "
+    "this date. Move the deadline in the LMS too, and give a fresh sheet as --roster."
+)
+
 
 def assign(course: Course, name: str, notebooks: list[str], due: str | None) -> list[str]:
     """Giving a name again changes the notebooks or the due date. Returns the totals' changes."""
@@ -33,19 +38,24 @@ def assign(course: Course, name: str, notebooks: list[str], due: str | None) -> 
         raise InputError(f"source/{name} has masters of its own. Choose another name")
     after = dict(_find(course, wanted) for wanted in notebooks) or before
     with transaction(course) as change:
-        graded = change.before.having(HandIn)
-        try:
-            if after != before:
-                change.assignment(name).borrow(after)
-                change.record.put(name, Assigned(before, after))
-            change.observe(reassigned=name if notebooks or name not in graded else "")
-        except InputError:  # such as for a notebook that was taken out, and has marks by hand
-            if after != before:
-                change.assignment(name).borrow(before)
-            raise
+        if before.keys().isdisjoint(after) and before and name in change.before.having(HandIn):
+            raise InputError(
+                f"{name} has been graded, and this would keep none of {', '.join(before)}. "
+                "Did you mean another week's name?"
+            )
+        if after != before:
+            change.reassign(name, after)
+            change.record.put(name, Assigned(before, after))
+        else:
+            change.observe(reassigned="" if name in change.before.having(HandIn) else name)
         if deadline:
             change.record.put(name, deadline)
-        return change.said if name in change.commit() else change.lines
+        table = change.commit().get(name, [])
+    still = [
+        s.student for s in table if any(p.penalty and not p.late.is_by_deadline for p in s.parts)
+    ]
+    unmoved = [_UNMOVED.format(", ".join(still))] if deadline and still else []
+    return [*change.said, *unmoved] if table else change.lines
 
 
 def add(course: Course, name: str) -> Assignment:

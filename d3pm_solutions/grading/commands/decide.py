@@ -2,8 +2,10 @@
 
 from course.errors import InputError
 from d3pm_solutions.assignment.course_directory import Course
+from d3pm_solutions.grading.command_line import as_typed
 from d3pm_solutions.grading.commands.transaction import Transaction, transaction
 from d3pm_solutions.grading.intake import decisions
+from d3pm_solutions.grading.policy.identity import label
 from d3pm_solutions.grading.policy.term import term
 from d3pm_solutions.grading.policy.totals import Standing
 from d3pm_solutions.grading.record.facts import COURSE, Assigned, HandIn, Outbox
@@ -14,14 +16,12 @@ def settle(course: Course, name: str, student: str, remark: str) -> str:
     """Accepts the open reviews, for the work as it now is."""
     with transaction(course) as change:
         change.observe()
-        table = course.assignment(name).report("grades", ".csv").name
-        found = decisions.matches(change.standings(name), student)
+        found = decisions.matches(change.standings(course.assignment(name).name), student)
         if len({each.decision_key for each in found}) != 1:
             others = [a for a, rows in change.tables().items() if decisions.matches(rows, student)]
-            hint = f"--assignment {others[-1]}" if others and not found else "another --assignment"
-            raise InputError(
-                f"{student!r} is not one student of {name}. Give an id from {table}, or {hint}"
-            )
+            cure = "Give their id, student number or whole name, as its table has it"
+            cure = f"Did you mean: {as_typed(others[-1])}" if others and not found else cure
+            raise InputError(f"{student!r} is not one student of {name}. {cure}")
         notes = decisions.settle(change.record, name, found[0], remark)
         change.commit()
     lines = [f"Settled for {found[0].student}:", *(f"  {note.text}" for note in notes)]
@@ -35,8 +35,8 @@ def drop(course: Course, name: str | None, student: str, undo: bool) -> str:
         person = decisions.person_in(_searched(change, name), student)
         decisions.drop(change.record, person, undo)
         change.commit()
-    who = f"{person.name} ({person.number or person.id})".strip()
-    done = f"{who} is back in the course." if undo else f"Dropped {who}. --undo brings them back."
+    who = label(person)
+    done = f"{who} is back in the course." if undo else f"Dropped {who}."
     return _said(change, [done])
 
 
@@ -49,13 +49,19 @@ def undo(course: Course) -> str:
         if not (last := change.last):
             raise InputError(f"there is no command to take back in {course.root}")
         change.take_back()
-        before, record, reassigned = change.before, change.record, ""
-        for name in before.having(Assigned):
-            if (assigned := before.get(Assigned, name)) != record.every(Assigned, name).get(""):
-                change.assignment(reassigned := name).borrow(assigned.before)
-        change.observe(reassigned=reassigned)
+        before, record = change.before, change.record
+        undone = ((a, before.get(Assigned, a)) for a in before.having(Assigned))
+        reassigned = next(
+            (each for each in undone if each[1] != record.get(Assigned, each[0])), None
+        )
+        if reassigned:
+            change.reassign(reassigned[0], reassigned[1].before)
+        else:
+            change.observe()
         change.commit()
     lines = [f"Took back: {last.line}", f"It was given on {last.at:%Y-%m-%d at %H:%M}."]
+    if not last.facts:
+        lines.append("It only took in changes from the formgrader or your files. That stays.")
     if any(
         before.every(HandIn, a).keys() - record.every(HandIn, a).keys()
         for a in before.having(HandIn)
@@ -63,7 +69,8 @@ def undo(course: Course) -> str:
         lines.append(f"The files that it brought are kept in {course.state / 'hand-ins'}.")
     if reassigned:
         lines.append("Run `d3pm release`, so that release/ follows.")
-    return _said(change, lines)
+    ahead = f"Another undo would take back: {change.last.line}" if change.last else ""
+    return f"{_said(change, lines)}\n{ahead}".strip()
 
 
 def explain(course: Course, name: str | None, student: str) -> str:
@@ -80,6 +87,8 @@ def explain(course: Course, name: str | None, student: str) -> str:
             if any((each.student, each.person) in keys for each in row.standings.values())
         ]
         texts = [explanation.of(change.record, row, name) for row in rows]
+        if change.record.observed:
+            texts.append("The tables may not show all of this yet. `d3pm grade` writes them again.")
     return "\n".join([*change.lines, "\n\n".join(texts)])
 
 

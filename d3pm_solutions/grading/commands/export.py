@@ -48,10 +48,11 @@ def export(
                 f"nothing has been graded for {name}" + (others and f". Give --assignment {others}")
             )
         options, people = replace(options, encoding=""), list(rows.values())
+        taking.require_own_sheet(record, name, people, sheet.lms)
         grade.prepare(record, assignment, options)
         if (roster := record.get(Roster, name)).is_inherited or not roster.people:
             taking.take_roster(record, name, people)
-        decisions.excuse(record, name, [each for each in people if each.excused])
+        decisions.amend_roster(record, name, people)
         taking.take_lateness(record, name, people)
         isolation = partial(for_a_class, course.private, options.unconfined)
         _marked, faults = grade.mark(change, assignment, options, isolation)
@@ -87,7 +88,7 @@ def export(
     write(zip_file, zipped(files))
 
     lines = [
-        f"Marks in the column {sheet.headings[at]!r} of {marks_file}: {len(marks)}.",
+        f"Students with a mark in the column {sheet.headings[at]!r} of {marks_file}: {len(marks)}.",
         f"Their feedback is in {zip_file}.",
     ]
     if left_out:

@@ -8,6 +8,7 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
 from tqdm import tqdm
 
@@ -76,15 +77,21 @@ def grade_class(source: Path | None, course: Course, options: Options) -> tuple[
         prepare(record, assignment, options)
         if due:
             record.put(name, due)
-        sheet = _take_roster(record, assignment, options.roster, options.encoding)
+        sheet, lms = _take_roster(record, assignment, options.roster, options.encoding)
         arrived = []
         if source:
             is_named = bool(options.assignment)
             arrived = collecting.collect(
                 record, assignment, source, options.student, options.encoding, is_named
             )
+        if sheet:
+            taking.require_own_sheet(record, name, sheet, lms)
         taking.take_lateness(record, name, sheet, [hand_in for hand_in, _files in arrived])
         if not (taken := in_order(record, name)):
+            if options.new_gradebook and change.lines:
+                record.done.clear()
+                change.commit()
+                return "\n".join(change.lines), 0
             raise InputError(
                 f"there is nothing to grade for {name} in {course.root}. "
                 "Name a zip or a folder, or another --assignment"
@@ -130,16 +137,21 @@ def prepare(record: Record, assignment: Assignment, options: Options) -> None:
 
 def _take_roster(
     record: Record, assignment: Assignment, path: Path | None, encoding: str
-) -> list[Enrolled]:
+) -> tuple[list[Enrolled], str]:
+    """Returns its people, and the LMS that it is from."""
     if path is None:
-        return []
+        return [], ""
     try:
         sheet = read_sheet(path.read_bytes(), encoding)
+        if {"auto_total", "late_penalty"} <= {*sheet.headings}:
+            raise InputError(
+                "it is one of d3pm's own tables, whose days_late would freeze everyone's"
+            )
         people = list(sheet.people(assignment.name, [a.name for a in assignment.others]).values())
     except InputError as error:
         raise InputError(f"the roster {path} cannot be used: {error}") from error
     taking.take_roster(record, assignment.name, people, sheet.lacking)
-    return people
+    return people, sheet.lms
 
 
 def mark(
@@ -161,6 +173,11 @@ def mark(
         is_safe = options.unconfined or UNCONFINED not in marking.result.notes
         return is_safe and not why_stale(record, name, hand_in, marking)
 
+    def enter(hand_in: HandIn, marking: Any) -> None:
+        old = markings.get(hand_in.key)
+        held = {*old.once_held, *old.result.handed_in} if old and old.result else set()
+        record.put(name, replace(marking, once_held=tuple(sorted(held))), hand_in.key)
+
     def fail(hand_in: HandIn, fault: str) -> None:
         marking = markings.get(hand_in.key) or Marking(None, "", "", settings, "")
         record.put(name, marking := replace(marking, fault=fault), hand_in.key)
@@ -171,7 +188,7 @@ def mark(
         if is_current(hand_in, markings.get(hand_in.key)) or not assignment.masters:
             continue
         if is_current(hand_in, resumed := unfinished.get(hand_in.files)):
-            record.put(name, resumed, hand_in.key)
+            enter(hand_in, resumed)
         elif store.is_kept(assignment, hand_in.submission, hand_in.files):
             waiting[hand_in.key] = hand_in
         elif why_stale(record, name, hand_in, markings.get(hand_in.key)):
@@ -189,7 +206,7 @@ def mark(
                     graded.result, waiting[graded.key].files, scheme, settings, grader
                 )
                 write(_scratch(assignment) / marking.files, adapter(Marking).dump_json(marking))
-                record.put(name, marking, graded.key)
+                enter(waiting[graded.key], marking)
     return {*faults, *(each.submission for each in waiting.values())}, faults
 
 

@@ -1,8 +1,7 @@
 """The frame of every command: open the record, observe, change it once, and write the reports."""
 
-import shlex
 import sys
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 
@@ -11,7 +10,9 @@ from nbgrader.plugins import LateSubmissionPlugin
 from nbgrader.preprocessors import AssignLatePenalties
 
 from course.errors import InputError
+from d3pm_solutions.assignment import links
 from d3pm_solutions.assignment.course_directory import Assignment, Course
+from d3pm_solutions.grading.command_line import as_typed
 from d3pm_solutions.grading.policy.lateness import Plugin
 from d3pm_solutions.grading.policy.standings import standings
 from d3pm_solutions.grading.policy.totals import Standing
@@ -19,66 +20,51 @@ from d3pm_solutions.grading.record import (
     formgrader,
     gradebook,
     journal,
-    migration,
     observing,
     safekeeping,
 )
 from d3pm_solutions.grading.record.facts import COURSE, Deadline, HandIn, Marking, Outbox, Scheme
+from d3pm_solutions.grading.record.opening import Opened, opened
 from d3pm_solutions.grading.reports import changes, writing
-from d3pm_solutions.grading.results import Note
 
 Tables = dict[str, list[Standing]]  # by assignment
-
-_LOST = Note(
-    "review",
-    "the gradebook was lost, and this is graded from submitted/ alone. "
-    "Check its lateness, any earlier hand-ins, and any marks by hand",
-)
 
 
 @contextmanager
 def transaction(course: Course, new_gradebook: bool = False) -> Iterator["Transaction"]:
     """Nothing that counts is changed until its `commit`."""
     with safekeeping.locked(course):
-        for tries_left in (2, 1, 0):  # with the gradebook, with its copy, and with neither
-            try:
-                opened = Transaction(course, is_anew=not tries_left)
-                break
-            except safekeeping.Lost:
-                if not new_gradebook or not tries_left:
-                    raise
-                safekeeping.set_aside(course)
-        yield opened
+        try:
+            yield Transaction(course, opened(course, new_gradebook))
+        except KeyboardInterrupt:
+            print(
+                "\nStopped. Nothing is lost. Give the same command to finish it.", file=sys.stderr
+            )
+            raise
 
 
-def refreshed(course: Course) -> Tables:
-    """For nbgrader's commands, which may run on a course that d3pm has never graded."""
+def refreshed(course: Course, say: Callable[[str], None]) -> Tables:
+    """For commands that decide nothing, and may run on a course that d3pm has never graded."""
     if not course.state.exists():
         return {}
     with transaction(course) as change:
         change.observe()
-        return change.commit()
+        tables = change.commit(line="")
+    for line in change.lines:
+        say(line)
+    return tables
 
 
 class Transaction:
     """`before` is the record as the last command left it, and `record` is as this one will."""
 
-    def __init__(self, course: Course, is_anew: bool) -> None:
-        self.course, self._notes, self.undone = course, (_LOST,) * is_anew, -1
+    def __init__(self, course: Course, found: Opened) -> None:
+        self.course, self.before, self.record = course, found.record, found.record.copy()
+        self.last, self.undone, self._doubts = found.last, -1, found.doubts
+        self.lines = list(found.lines)  # for the instructor
         self._assignments: dict[str, Assignment] = {}
         self._observed: list[str] = []
         self._folders: dict[str, dict[str, str]] = {}  # the digests of what is in submitted/
-        self.lines: list[str] = []  # for the instructor
-        with safekeeping.connected(course) as database:
-            safekeeping.require_whole(course, database)
-            self.before, self.last = journal.load(database), journal.last_command(database)
-            is_new = not journal.revision(database)
-        if is_new and migration.old_files(course):
-            self._migrate(is_anew)
-        elif is_new and any(course.root.glob("class-report*.html")) and not is_anew:
-            raise safekeeping.Lost(course, "has lost the record of what was graded")
-        migration.tidy(course)
-        self.record = self.before.copy()
 
     def assignment(self, name: str) -> Assignment:
         return self._assignments.setdefault(name, Assignment(self.course, name))
@@ -106,7 +92,7 @@ class Transaction:
     @property
     def said(self) -> list[str]:
         """For a command that may have been expected to change a total."""
-        return self.lines + ["No total changed."] * all("Totals" not in each for each in self.lines)
+        return self.lines + ["No total changed."] * (not changes.has_totals(self.lines))
 
     def take_back(self) -> None:
         """Leaves the last command out of the record. It comes before `observe`."""
@@ -121,25 +107,40 @@ class Transaction:
         record, before = self.record, self.before
         if graded and not before.every(HandIn, graded):
             self.course.assignment(graded)  # which refuses an unknown name
-        moved = (
-            a for a in before.having(Deadline) if before.get(Deadline, a) != record.get(Deadline, a)
-        )
-        self._observed = sorted({*before.having(HandIn), *moved, graded, reassigned} - {""})
+        moved = {a for a in before.having(Deadline) if not record.agrees(before, a)}
+        lost = (a for a in self.course.assignments if a.report("class-report", ".html").exists())
+        with_work = {*before.having(HandIn), graded, *(a.name for a in lost if self._doubts)}
+        self._observed = sorted({*with_work, *moved, reassigned} - {""})
         for name in self._observed:
             assignment = self.assignment(name)
             record.observe(name, observing.scheme_of(assignment, before.get(Scheme, name)))
-            if name == graded or before.every(HandIn, name):
-                self._folders[name] = observing.submitted(record, before, assignment, self._notes)
+            if name in with_work:
+                self._folders[name] = observing.submitted(record, before, assignment, self._doubts)
         with safekeeping.connected(self.course) as database:
             if sql.inspect(database).has_table("grade"):
                 self._observe_gradebook(database, self._tables_before)
         for name in self._observed:
-            observing.require_graded_masters(record, before, name, without, name == reassigned)
+            observing.require_graded_masters(
+                record, before, self.assignment(name), without, name == reassigned
+            )
 
-    def commit(self, rewrite: str = "", line: str = "") -> Tables:
-        """Saves the record, and writes the reports that have changed and those of `rewrite`."""
+    def reassign(self, name: str, origins: dict[str, str]) -> None:
+        """Observes, with these as the assignment's borrowed masters. A refusal restores the old."""
+        assignment = self.assignment(name)
+        old = links.origins(assignment.source)
+        assignment.borrow(origins)
+        try:
+            self.observe(reassigned=name)
+        except InputError:
+            assignment.borrow(old)
+            raise
+
+    def commit(self, rewrite: str = "", line: str | None = None) -> Tables:
+        """Saves the record, and writes the reports that have changed and those of `rewrite`.
+
+        `line` is what `undo` calls this command, if that is not what was typed.
+        """
         record, course, left = self.record, self.course, self.before.get(Outbox, COURSE)
-        line = line or shlex.join(["d3pm", *sys.argv[1:]]).encode(errors="replace").decode()
         with safekeeping.connected(course, create=True) as database:
             journal.begin(database)
             # Marks may have been typed while the students' code ran.
@@ -150,11 +151,13 @@ class Transaction:
             is_changed = bool(record.observed or record.done) or self.undone >= 0
             if is_changed:
                 record.observe(COURSE, outbox)
-            journal.save(database, record, line, self.undone)
-            rows = sql.text("SELECT total_changes()") if database.dialect.name == "sqlite" else None
-            count = rows is not None and database.scalar(rows)
-            self._mirror(database, tables, outbox)
-            if is_changed or rows is None or database.scalar(rows) != count:
+            # If it says that totals changed, `undo` must not pass over it to an earlier command.
+            is_news = changes.has_totals(outbox.lines[len(left.lines) :]) and self.undone < 0
+            line = as_typed() if line is None else line
+            journal.save(database, record, line if record.done or is_news else "", self.undone)
+            self.last = journal.last_command(database)
+            is_mended = self._mirror(database, tables, outbox)
+            if is_changed or is_mended:
                 database.commit()
         try:
             safekeeping.keep_a_copy(course)
@@ -193,35 +196,18 @@ class Transaction:
         for name in self._observed:
             formgrader.observe(database, self.record, self.before, name, shown.get(name, []))
 
-    def _mirror(self, database: sql.Connection, tables: Tables, outbox: Outbox) -> None:
-        course_id = self.course.nbgrader.course_id or "default_course"
+    def _mirror(self, database: sql.Connection, tables: Tables, outbox: Outbox) -> bool:
+        """Returns whether any of nbgrader's rows had to change."""
+        rows, course_id = (
+            gradebook.Rows(database),
+            self.course.nbgrader.course_id or "default_course",
+        )
         for name in self._observed:
             is_ours = self.record.every(Marking, name) or self.before.every(Marking, name)
             if is_ours or not gradebook.has_submissions(database, name):  # or else it is nbgrader's
                 masters, deadline = self.assignment(name).masters, self.record.get(Deadline, name)
                 cells = {m.name: [cell for cell in m.cells if cell.nbgrader] for m in masters}
-                gradebook.mirror(database, course_id, name, cells, deadline, tables.get(name, []))
-        gradebook.name_students(
-            database,
-            tables,
-            {s for a in outbox.folders.values() for s in a} if self.undone >= 0 else set(),
-        )
-
-    def _migrate(self, is_anew: bool) -> None:
-        record = migration.migrated(self.course, self._notes)
-        with safekeeping.connected(self.course) as database:
-            lost = [a for a in record.having(Marking) if not gradebook.has_submissions(database, a)]
-        if lost and not is_anew:
-            raise safekeeping.Lost(self.course, f"has lost the work graded for {lost[0]}")
-        with safekeeping.connected(self.course, create=True) as database:
-            migration.back_up(self.course)
-            journal.begin(database)
-            for name in record.having(Scheme):
-                formgrader.observe(database, record, record.copy(), name, standings(record, name))
-            journal.save(database, record)
-            database.commit()
-        safekeeping.keep_a_copy(self.course)
-        self.before, backup = record, self.course.state / migration.BACKUP
-        self.lines.append(
-            f"The course's records are now in the gradebook. The old ones are in {backup}."
-        )
+                gradebook.mirror(rows, course_id, name, cells, deadline, tables.get(name, []))
+        undone = {s for each in outbox.folders.values() for s in each if self.undone >= 0}
+        gradebook.name_students(rows, tables, undone)
+        return rows.have_changed

@@ -8,7 +8,8 @@ from pathlib import Path, PurePosixPath
 from course.errors import InputError
 from d3pm_solutions.assignment import DEFAULT
 from d3pm_solutions.assignment.course_directory import Assignment, unit
-from d3pm_solutions.grading.intake import files, taking
+from d3pm_solutions.grading.command_line import as_typed
+from d3pm_solutions.grading.intake import decisions, files, taking
 from d3pm_solutions.grading.intake.contents import EXCHANGE_FILES, contents_of
 from d3pm_solutions.grading.record import store
 from d3pm_solutions.grading.record.facts import HandIn, Roster, Strays, When
@@ -57,7 +58,7 @@ def collect(
             _require_no_week(record, assignment, source, held)
     incoming = [
         HandIn(
-            taking.submission_of(record, name, student) if student else "",
+            decisions.submission_of(record, name, student) if student else "",
             parcel.sender,
             bundle.digest,
             bundle.digest,
@@ -117,7 +118,7 @@ def _require_own(
         amount = "few" if has_ours else "none"
         raise InputError(
             f"{source} holds {amount} of {assignment.name}'s notebooks, and nothing was changed. "
-            f"Did you mean: d3pm grade {source} --assignment {likeliest}"
+            f"Did you mean: {as_typed(likeliest)}"
         )
     if not (has_ours or is_damaged):
         names = ", ".join(master.name for master in assignment.masters)
@@ -139,5 +140,5 @@ def _require_no_week(
         week = max(shares, key=shares.__getitem__)
         raise InputError(
             f"{source} holds notebooks of {week}, and nothing was changed. Did you mean: "
-            f"d3pm grade {source} --assignment {week} (for the whole unit: --assignment {DEFAULT})"
+            f"{as_typed(week)} (for the whole unit: --assignment {DEFAULT})"
         )

@@ -4,11 +4,13 @@ from dataclasses import replace
 
 from course.errors import InputError
 from d3pm_solutions.grading.policy.identity import is_same_name, same_people, who_dropped
+from d3pm_solutions.grading.policy.standings import standings
 from d3pm_solutions.grading.policy.totals import Standing
 from d3pm_solutions.grading.record.facts import COURSE, Dropped, Roster, Settled
 from d3pm_solutions.grading.record.journal import Record
 from d3pm_solutions.grading.results import Note
 from d3pm_solutions.lms.people import Enrolled
+from d3pm_solutions.names import safe_name
 
 
 def matches(table: list[Standing], student: str) -> list[Standing]:
@@ -19,6 +21,21 @@ def matches(table: list[Standing], student: str) -> list[Standing]:
         or [each for each in table if is_same_name(each.person.name, student)]
         or [each for each in table if each.submission == student != ""]
     )
+
+
+def submission_of(record: Record, assignment: str, student: str) -> str:
+    """Where the files go that an instructor gives for this student."""
+    table = standings(record, assignment)
+    found = matches(table, student)
+    if len({each.decision_key for each in found}) > 1:
+        raise InputError(f"{student!r} is more than one student. Give an id from the table")
+    if found and found[0].submission:
+        return found[0].submission
+    taken = {each.submission for each in table}
+    names = filter(None, (found[0].person.id, found[0].person.number) if found else [student])
+    if not (free := [name for name in map(safe_name, names) if name not in taken]):
+        raise InputError(f"{student} is also the id of a group's work. Give a student number")
+    return free[0]
 
 
 def person_in(tables: list[list[Standing]], student: str) -> Enrolled:
@@ -54,11 +71,17 @@ def drop(record: Record, person: Enrolled, undo: bool) -> None:
         record.put(COURSE, Dropped(others if undo else (*others, person)))
 
 
-def excuse(record: Record, assignment: str, people: list[Enrolled]) -> None:
-    """Marks them as excused on the roster, and adds any who are not on it."""
-    roster = record.get(Roster, assignment)
+def amend_roster(record: Record, assignment: str, sheet: list[Enrolled]) -> None:
+    """Takes a sheet's excuses and days late, and adds any whom they are about to the roster."""
+    roster, people = (
+        record.get(Roster, assignment),
+        [p for p in sheet if p.excused or p.days_late is not None],
+    )
     rows, pairs = list(roster.people), same_people(people, list(roster.people), ids_hold=True)
-    for at in pairs.values():
-        rows[at] = replace(rows[at], excused=True, excused_by="")
-    rows += [person for at, person in enumerate(people) if at not in pairs]
+    for person, at in ((people[index], at) for index, at in pairs.items()):
+        if person.excused:
+            rows[at] = replace(rows[at], excused=True, excused_by="")
+        if person.days_late is not None:
+            rows[at] = replace(rows[at], days_late=person.days_late)
+    rows += [person for index, person in enumerate(people) if index not in pairs]
     record.put(assignment, replace(roster, people=tuple(rows)))

@@ -46,20 +46,6 @@ def inherit_roster(record: Record, assignment: str) -> None:
         record.put(assignment, Roster(tuple(people), is_inherited=True))
 
 
-def submission_of(record: Record, assignment: str, student: str) -> str:
-    """Where someone's work goes, given their id in the table or their student number."""
-    roster = record.get(Roster, assignment).people
-    owners = identity.owners(roster, in_order(record, assignment), assignment)
-    if student in owners and not owners[student].is_group:
-        return student
-    for row in (row for row in roster if student in (row.id, row.number)):
-        if theirs := [submission for submission, its in owners.items() if row in its.rows]:
-            return theirs[0]
-        if student in owners:
-            raise InputError(f"{student} is also the id of a group's work. Give a student number")
-    return safe_name(student)
-
-
 def take_hand_ins(record: Record, assignment: str, incoming: Sequence[HandIn]) -> list[HandIn]:
     """Returns each as it is now filed. One that has come before is not filed twice."""
     taken = in_order(record, assignment)
@@ -93,22 +79,34 @@ def numbered(new: HandIn, known: Sequence[HandIn]) -> HandIn:
     )
 
 
+def require_own_sheet(record: Record, assignment: str, sheet: Sequence[Enrolled], lms: str) -> None:
+    """Refuses a sheet whose word on lateness is about other work."""
+    taken = in_order(record, assignment)
+    systems = {hand_in.sender.lms for each in taken.values() for hand_in in each} - {""}
+    if lms and systems and lms not in systems and any(r.report or r.days_late for r in sheet):
+        raise InputError(
+            f"the work for {assignment} came from {min(systems).title()}, and this sheet from "
+            f"{lms.title()}. Is it another assignment's sheet?"
+        )
+    owners = identity.owners(sheet, taken, assignment)
+    temporary = [owners[s] for s, each in taken.items() if each[-1].sender.temporary_id]
+    is_matched = any(each.rows and each.how != identity.BY_NAME for each in temporary)
+    if sheet[0].temporary_id and temporary and not is_matched:
+        raise InputError(
+            f"none of the worksheet's ids is among those graded for {assignment}. Such ids change "
+            "with each assignment: is this another one's worksheet?"
+        )
+
+
 def take_lateness(
     record: Record, assignment: str, sheet: Sequence[Enrolled], arrived: Sequence[HandIn] = ()
 ) -> None:
     """A `sheet` is about the hand-ins that `arrived` with it, and otherwise about the latest.
 
-    With no new sheet, the roster speaks only for a student's first hand-in.
+    With no new sheet, the roster's status speaks only for a student's first hand-in.
     """
     taken, came = in_order(record, assignment), {each.submission: each for each in arrived}
     owners = identity.owners(sheet or record.get(Roster, assignment).people, taken, assignment)
-    temporary = [s for s, each in taken.items() if each[-1].sender.temporary_id]
-    is_matched = any(owners[s].rows and owners[s].how != identity.BY_NAME for s in temporary)
-    if sheet and sheet[0].temporary_id and temporary and not is_matched:
-        raise InputError(
-            f"none of the worksheet's ids is among those graded for {assignment}. Such ids change "
-            "with each assignment: is this another one's worksheet?"
-        )
     for submission, its in owners.items():
         known = taken[submission]
         keys, key = [each.key for each in known], came.get(submission, known[-1]).key
@@ -121,7 +119,7 @@ def take_lateness(
         reports = sorted(filter(None, (row.report for row in its.rows)), key=_rank)
         when = _with_report(target.when, reports[0] if reports else None, earlier)
         said = [row.days_late for row in its.rows if row.days_late is not None]
-        when = replace(when, days_late=min(said)) if said and key == keys[-1] else when
+        when = replace(when, days_late=min(said)) if said and sheet and key == keys[-1] else when
         record.put(assignment, replace(target, when=when), key)
 
 
@@ -137,10 +135,7 @@ def _take(record: Record, assignment: str, new: HandIn, known: list[HandIn]) -> 
     raw = record.every(HandIn, assignment)
     if not new.is_chosen and any(new.digest in each.replaces for each in known):
         return new
-    is_same = (
-        h for h in known[::-1] if new.digest in (h.digest, h.files) and _is_same_upload(new, h)
-    )
-    if (same := next(is_same, None)) is None:
+    if (same := next((each for each in known[::-1] if _is_same(new, each)), None)) is None:
         when = _with_report(new.when, new.sender.report)
         if new.is_chosen and known and not when.timestamp:  # it stands in for what was handed in
             when = known[-1].when
@@ -165,9 +160,11 @@ def _take(record: Record, assignment: str, new: HandIn, known: list[HandIn]) -> 
     return filed
 
 
-def _is_same_upload(new: HandIn, old: HandIn) -> bool:
+def _is_same(new: HandIn, old: HandIn) -> bool:
+    """The same download again undoes no mend, unless the instructor has chosen it."""
     ours, theirs = new.sender.attachments, old.sender.attachments
-    return not (ours and theirs) or ours.keys() == theirs.keys()
+    has_files = new.digest == old.files or (new.digest == old.digest and not new.is_chosen)
+    return has_files and (not (ours and theirs) or ours.keys() == theirs.keys())
 
 
 def _with_report(when: When, report: Report | None, earlier: Sequence[HandIn] = ()) -> When:
@@ -178,7 +175,9 @@ def _with_report(when: When, report: Report | None, earlier: Sequence[HandIn] = 
         return when
     known = {each.about: each.days for each in when.reports if each.days is not None}
     is_lower = report.days is not None and report.days < min(known.values(), default=0)
-    if is_lower and (report.about not in known or any(report in h.when.reports for h in earlier)):
+    before = [each for hand_in in earlier for each in hand_in.when.reports]
+    is_theirs = report.about.strip("- ") and any(report.about == each.about for each in before)
+    if ((is_lower or is_theirs) and report.about not in known) or (is_lower and report in before):
         report = Report(report.text, doubt=_OLD_SHEET.format(report.text))
     return replace(when, reports=(*(r for r in when.reports if r.text and r != report), report))
 

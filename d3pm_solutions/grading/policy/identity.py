@@ -36,7 +36,7 @@ class _Index:
     def __init__(self, roster: Iterable[Enrolled]) -> None:
         self.rows = defaultdict[tuple[str, str], list[Enrolled]](list)
         for row in roster:
-            keys = _key(row.id), _key(row.number), _letters(row.name), squeezed(row.group)
+            keys = _key(row.id), _key(row.number), letters(row.name), squeezed(row.group)
             for field, key in zip(("id", "number", "name", "group"), keys, strict=True):
                 self.rows[field, key] += [row] if key else []
 
@@ -61,7 +61,7 @@ def owners(
         # The roster has this system's ids, so a name alone may be a namesake's.
         for student, each in found.items():
             if each.how == BY_NAME and came_as[student][1] and not each.notes:
-                doubt = _doubt(f"matched by name alone, to {_label(each.rows[0])}")
+                doubt = _doubt(f"matched by name alone, to {label(each.rows[0])}")
                 found[student] = replace(each, notes=[doubt])
     claims = defaultdict[Enrolled, list[str]](list)
     for student, each in found.items():
@@ -71,12 +71,11 @@ def owners(
         found |= (
             _contest(row, {student: found[student] for student in rivals}) if rivals[1:] else {}
         )
+    claimed = Counter(squeezed(row.group) for row in claims)
     for student, each in found.items():
-        if each.rows and not each.is_group:
-            mates = [
-                r for r in index.rows["group", squeezed(each.rows[0].group)] if r != each.rows[0]
-            ]
-            found[student] = replace(each, maybe=[] if any(m in claims for m in mates) else mates)
+        if each.rows and not each.is_group and claimed[group := squeezed(each.rows[0].group)] == 1:
+            mates = [row for row in index.rows["group", group] if row != each.rows[0]]
+            found[student] = replace(each, maybe=mates)
     return found
 
 
@@ -91,7 +90,7 @@ def _classroom_prefix(index: _Index, folders: list[str], assignment: str) -> str
 
 
 def _claim(index: _Index, student: str, name: str, prefix: str) -> Owners:
-    alike = index.rows["name", _letters(name or student)]
+    alike = index.rows["name", letters(name or student)]
     named = [row for row in alike if is_same_name(row.name, name or student)]
     named = [row for row in named if row.name == name] or named  # Li Wei is not always Wei Li
     members = index.rows["group", squeezed(name or student)]
@@ -103,7 +102,7 @@ def _claim(index: _Index, student: str, name: str, prefix: str) -> Owners:
     if row and (row in named or (not (name and named) and names_agree(row.name, name))):
         return Owners([row])
     if row:
-        doubt = _doubt(f"the download calls this id {name}, but the roster has {_label(row)}")
+        doubt = _doubt(f"the download calls this id {name}, but the roster has {label(row)}")
         return Owners(named if len(named) == 1 else [] if named else [row], BY_NAME, [doubt])
     if len(named) == 1:
         return Owners(named, BY_NAME)
@@ -115,7 +114,7 @@ def _claim(index: _Index, student: str, name: str, prefix: str) -> Owners:
 def _contest(row: Enrolled, rivals: dict[str, Owners]) -> dict[str, Owners]:
     """The strongest claim keeps the row, unless another is as strong. All are told."""
     first, second, *_rest = sorted(each.how for each in rivals.values())
-    doubt = _doubt(f"the submissions {', '.join(rivals)} all match {_label(row)}")
+    doubt = _doubt(f"the submissions {', '.join(rivals)} all match {label(row)}")
     return {
         student: replace(
             each,
@@ -143,7 +142,7 @@ def same_people(these: list[Enrolled], those: list[Enrolled], ids_hold: bool) ->
         return _key(person.id) if ids_hold or not person.temporary_id else ""
 
     keys: list[Callable[[Enrolled], str]] = [
-        lambda person: _key(person.number),
+        lambda person: _key(person.number).lstrip("0"),  # Excel drops those
         lambda person: _key(person.email),
         lasting,
         lambda person: "".join(sorted(_words(person.name))),
@@ -183,7 +182,7 @@ def _spells(parts: str, whole: str, exactly: bool = False) -> bool:
     return bool(words) and not (exactly and rest.strip())
 
 
-def _letters(name: str) -> str:
+def letters(name: str) -> str:
     """The same for any order of its words."""
     return "".join(sorted("".join(_words(name))))
 
@@ -205,8 +204,8 @@ def _key(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold()
 
 
-def _label(row: Enrolled) -> str:
-    return f"{row.name} ({row.number or row.id})".strip()
+def label(row: Enrolled) -> str:
+    return f"{row.name} ({row.number or row.id})" if row.name else row.number or row.id
 
 
 def _doubt(text: str) -> Note:

@@ -18,8 +18,8 @@ _EARLIER = (
     "it is not known how late an earlier hand-in was, so its notebooks are charged the roster's "
     "days_late too"
 )
-_RESUBMITTED = (
-    "the roster's days_late is from before this hand-in. Give a roster that has it anew, "
+_NOT_FOR_THIS = (
+    "the roster's days_late was not given for this hand-in. Give a roster that has it anew, "
     "or settle this to keep it"
 )
 
@@ -30,12 +30,12 @@ class Lateness:
     seconds: float = 0
     source: str = ""  # the evidence, for `d3pm explain`. Empty if there is none
     doubt: str = ""
+    is_by_deadline: bool = False  # as opposed to somebody's word
 
 
 def of_notebook(
     when: When,
     later: list[HandIn],
-    is_resubmission: bool,
     days_late: float | None,
     deadline: Deadline,
 ) -> Lateness:
@@ -48,8 +48,10 @@ def of_notebook(
         return min([own, *bounds], key=_rank)
     said = _of_days(days_late, "the roster's days_late")
     if not later:
-        is_stale = is_resubmission and when.days_late is None and _rank(own) > _rank(said)
-        return replace(said, doubt=_RESUBMITTED if is_stale else "")
+        is_stale = (
+            _rank(own) > _rank(said) if when.days_late is None else when.days_late != days_late
+        )
+        return replace(said, doubt=_NOT_FOR_THIS if is_stale else "")
     if when.days_late is not None:
         then = _of_days(when.days_late, "the roster's days_late at the time")
         own = min([own, then], key=_rank) if own.source else then
@@ -84,7 +86,8 @@ def _by_evidence(when: When, deadline: Deadline) -> Lateness:
         seconds = max(0, (when.timestamp - deadline.at).total_seconds())
         start = max(0, int(seconds / DAY.total_seconds()) - 1)
         days = next(n for n in count(start) if when.timestamp <= _after(deadline, n * DAY))
-        return Lateness(days, seconds, f"a timestamp of {when.timestamp:%Y-%m-%d %H:%M:%S} UTC")
+        source = f"a timestamp of {when.timestamp:%Y-%m-%d %H:%M:%S} UTC"
+        return Lateness(days, seconds, source, is_by_deadline=True)
     if last is None:
         return Lateness()
     known = [(each.days, each.text) for each in when.reports if each.days is not None]
@@ -92,13 +95,13 @@ def _by_evidence(when: When, deadline: Deadline) -> Lateness:
         return Lateness(None, 0, last.text and f"the LMS's {last.text!r}", last.doubt)
     days_said, text = min(known)  # the same files, reported again, are no later
     least = _of_days(days_said, f"the LMS's {text!r}")
+    worst = max({each.about: each for each in when.reports}.values(), key=lambda r: r.days or 0)
     doubt = (
-        f"the LMS said {text!r} of these files, and now says {last.text!r}. If there is a newer "
-        "hand-in, grade a fresh download. If the deadline has moved, give days_late"
+        f"the LMS has said both {text!r} and {worst.text!r} of these files. If there is a newer "
+        "hand-in, grade a fresh download. If the later is right for these, give it as days_late"
     )
-    return replace(
-        least, doubt=doubt if math.ceil(last.days or 0) > (least.days or 0) else last.doubt
-    )
+    is_later = math.ceil(worst.days or 0) > (least.days or 0)
+    return replace(least, doubt=doubt if is_later else last.doubt)
 
 
 def _of_days(days: float, source: str) -> Lateness:

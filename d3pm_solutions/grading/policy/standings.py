@@ -108,7 +108,7 @@ def _of_submission(
         since, later = marked[first][0], [hand_in for hand_in, _ in marked[first + 1 :]]
         when = next((since.earlier[n] for n in notebook.names if n in since.earlier), since.when)
         later += [since] * (when is not since.when)
-        late = lateness.of_notebook(when, later, first > 0, days, deadline)
+        late = lateness.of_notebook(when, later, days, deadline)
         cost = lateness.penalty(late, part.score, rate, submission, plugin)
         parts.append(replace(part, hand_in=marked[last][0], late=late, penalty=cost))
 
@@ -120,6 +120,7 @@ def _of_submission(
         notes += [] if is_answered else [Note("review", hold)]
     if marked:
         notes += _about_the_work(parts, *marked[-1])
+        notes += _lost(parts, [markings[hand_in.key] for hand_in, _result in marked])
     if rate or plugin:
         notes += [Note("review", part.late.doubt) for part in parts if part.late.doubt]
     stale = next(
@@ -138,7 +139,7 @@ def _of_submission(
         its_owners,
         marked[-1][1].language if marked else ENGLISH,
         markings[marked[-1][0].key].settings.seed if marked else None,
-        Note("review", stale) if stale else None,
+        Note("review", stale) if stale and parts else None,
     )
 
 
@@ -183,10 +184,23 @@ def _about_the_work(parts: list[Part], latest: HandIn, result: Result) -> Iterat
         cell, score, most = line.mark.cell, line.entry.score or 0, line.mark.max
         if line.is_outdated:
             yield Note("review", OUTDATED.format(cell))
+        if score < 0:
+            yield Note("review", f"{cell} was given {score:g} by hand, which is below 0")
         if score > most:
             yield Note(
                 "review", f"{cell} was given {score:g} by hand, above its maximum of {most:g}"
             )
+
+
+def _lost(parts: list[Part], markings: list[Marking]) -> list[Note]:
+    """For a notebook that has gone from a hand-in in submitted/, and has not come again."""
+    lost = set[str]()
+    for marking in markings:
+        lost = {*lost, *marking.once_held} - {*(marking.result or NOTHING).handed_in}
+    gone = [p.notebook.name for p in parts if p.notebook.name in lost]
+    return [
+        Note("review", f"an earlier submission had {', '.join(gone)}, and this one does not")
+    ] * bool(gone)
 
 
 def _for_each_owner(standing: Standing, assignment: str) -> Iterator[Standing]:

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
 
-from d3pm_solutions.grading.policy.identity import same_people
+from d3pm_solutions.grading.policy.identity import letters, same_people
 from d3pm_solutions.grading.policy.totals import Standing
 from d3pm_solutions.grading.record.facts import Settings
 from d3pm_solutions.grading.record.journal import Record
@@ -28,10 +28,14 @@ def term(record: Record, tables: dict[str, list[Standing]]) -> list[TermRow]:
                 rows.append(TermRow(standing.person))
             row = rows[pairs.get(at, -1)]
             row.person, row.standings[assignment] = _merged(row.person, standing.person), standing
-    names = Counter(row.person.name for row in rows)
+    names = Counter(letters(row.person.name) for row in rows)
     for row in rows:
         row.notes = [f"{a}: {why}" for a, each in row.standings.items() if (why := _pending(each))]
-        if row.person.name and names[row.person.name] > 1 and len(row.standings) < len(tables):
+        if (
+            row.person.name
+            and names[letters(row.person.name)] > 1
+            and len(row.standings) < len(tables)
+        ):
             row.notes.append("another row has this name, and may be the same person")
         _add_up(record, row)
     return rows

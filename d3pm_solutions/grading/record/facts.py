@@ -113,6 +113,7 @@ class Marking:
     settings: Settings
     grader: str  # a digest of the grader's code and the kit
     fault: str = ""  # of the grader's last try. The result is then an earlier one
+    once_held: tuple[str, ...] = ()  # the notebooks that it had before any mend
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,7 @@ def has_submissions(database: sql.Connection, assignment: str) -> bool:
 
 
 def mirror(
-    database: sql.Connection,
+    rows: "Rows",
     course_id: str,
     name: str,
     cells: Cells,
@@ -40,7 +40,7 @@ def mirror(
     standings: list[Standing],
 ) -> None:
     """Makes an assignment's rows say what the record does. nbgrader refuses once work is in."""
-    rows, course = _Rows(database), _TABLES["course"]
+    course = _TABLES["course"]
     rows.set(course, course.c.id == course_id, ["id"], {(course_id,): {}})
     wanted: dict[Any, dict[str, Any]] = {(name,): {"duedate": deadline.at}}
     ids = rows.set(_ASSIGNMENT, _ASSIGNMENT.c.name == name, ["name"], wanted, course_id=course_id)
@@ -95,7 +95,7 @@ def mirror(
 
 
 def _mirror_masters(
-    rows: "_Rows", assignment: str, cells: Cells
+    rows: "Rows", assignment: str, cells: Cells
 ) -> tuple[dict[str, str], dict[str, dict[tuple[str, str], str]]]:
     """Returns the rows' ids: of each notebook, and of its cells by their name and kind."""
     ours = _NOTEBOOK.c.assignment_id == assignment
@@ -143,9 +143,7 @@ def _type(cell: MasterCell) -> str:
     return "code" if cell.is_code else "markdown"
 
 
-def name_students(
-    database: sql.Connection, tables: dict[str, list[Standing]], gone: set[str]
-) -> None:
+def name_students(rows: "Rows", tables: dict[str, list[Standing]], gone: set[str]) -> None:
     """nbgrader has one name for an id, which an LMS may give to somebody else each week."""
     names: dict[str, dict[str, str]] = {}
     for assignment, each in (
@@ -163,18 +161,19 @@ def name_students(
         elif "," in name:
             last, first = map(str.strip, name.split(",", 1))
         wanted[(student,)] = {"first_name": first, "last_name": last}
-    _Rows(database).set(_STUDENT, sql.true(), ["id"], wanted, keeps_others=True)
+    rows.set(_STUDENT, sql.true(), ["id"], wanted, keeps_others=True)
     is_unused = _STUDENT.c.id.not_in(sql.select(_SUBMISSION.c.student_id)) & _STUDENT.c.email.is_(
         None
     )
-    database.execute(_STUDENT.delete().where(_STUDENT.c.id.in_(gone), is_unused))
+    rows.database.execute(_STUDENT.delete().where(_STUDENT.c.id.in_(gone), is_unused))
 
 
-class _Rows:
+class Rows:
     """Brings tables to the rows that are wanted, in a few statements whatever the class's size."""
 
     def __init__(self, database: sql.Connection) -> None:
-        self._database, self._unwanted = database, list[tuple[sql.Table, list[dict[str, str]]]]()
+        self.database, self._unwanted = database, list[tuple[sql.Table, list[dict[str, str]]]]()
+        self.have_changed = False
 
     def set(
         self,
@@ -190,7 +189,7 @@ class _Rows:
         fields = [] if keeps_values else list(next(iter(wanted.values()), {}))
         query = sql.select(table.c.id, *(table.c[n].label(f"c_{n}") for n in (*keys, *fields)))
         ids, changed, unwanted = {}, [], []
-        for row_id, *values in self._database.execute(query.where(scope)).all():
+        for row_id, *values in self.database.execute(query.where(scope)).all():
             if (new := wanted.get(key := tuple(values[: len(keys)]))) is None:
                 unwanted.append({"row": row_id})
             elif fields and values[len(keys) :] != list(new.values()):
@@ -205,11 +204,13 @@ class _Rows:
         update = table.update().where(table.c.id == sql.bindparam("row"))
         for statement, batch in ((table.insert(), added), (update, changed)):
             if batch:
-                self._database.execute(statement, batch)
+                self.database.execute(statement, batch)
         self._unwanted += [(table, unwanted)] if unwanted and not keeps_others else []
+        self.have_changed |= bool(added or changed or self._unwanted)
         return ids
 
     def delete_the_rest(self) -> None:
         """A row goes before any that it refers to."""
-        for table, rows in reversed(self._unwanted):
-            self._database.execute(table.delete().where(table.c.id == sql.bindparam("row")), rows)
+        while self._unwanted:
+            table, rows = self._unwanted.pop()
+            self.database.execute(table.delete().where(table.c.id == sql.bindparam("row")), rows)

@@ -121,7 +121,9 @@ def load(database: sql.Connection, without: int = -1) -> Record:
 
 
 def last_command(database: sql.Connection) -> sql.Row[Any] | None:
-    query = _COMMANDS.select().order_by(_COMMANDS.c.id.desc())
+    """With its `line`, when it was given (`at`), and whether it put any `facts`."""
+    has_facts = sql.exists().where(_FACTS.c.command == _COMMANDS.c.id).label("facts")
+    query = sql.select(_COMMANDS, has_facts).order_by(_COMMANDS.c.id.desc()).limit(1)
     return database.execute(query).first() if revision(database) else None
 
 
@@ -133,7 +135,7 @@ def begin(database: sql.Connection) -> None:
 
 
 def save(database: sql.Connection, record: Record, line: str = "", undone: int = -1) -> None:
-    """Writes the record's changes, as the command `line`, and deletes the `undone` command's."""
+    """Writes the record's changes, as the command `line` if any, and deletes the `undone` one."""
     database.execute(_FACTS.delete().where(_FACTS.c.command == undone))
     database.execute(_COMMANDS.delete().where(_COMMANDS.c.id == undone))
     if record.observed:
@@ -141,7 +143,7 @@ def save(database: sql.Connection, record: Record, line: str = "", undone: int =
         keys = [{"its_kind": k, "its_assignment": a, "its_name": n} for k, a, n in record.observed]
         database.execute(_FACTS.delete().where(_FACTS.c.command == 0, *same), keys)
         _insert(database, record.observed, 0)
-    if record.done:
+    if line:
         added = _COMMANDS.insert().values(line=line, at=datetime.now())
         _insert(database, record.done, (database.execute(added).inserted_primary_key or [0])[0])
     record.observed, record.done = {}, {}

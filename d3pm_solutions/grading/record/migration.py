@@ -3,6 +3,7 @@
 import glob
 import hashlib
 import json
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -53,14 +54,18 @@ def tidy(course: Course) -> None:
 def migrated(course: Course, notes: tuple[Note, ...] = ()) -> Record:
     """All but what nbgrader's tables hold. Every hand-in gets the `notes`."""
     record = Record()
+    folders = {path.parent for path in old_files(course)}
     states = {
-        a: course.state / ("" if a.name == DEFAULT else f"assignments/{a.name}")
-        for a in course.assignments
+        Assignment(course, DEFAULT if state == course.state else state.name): state
+        for state in (course.state, *course.state.glob("assignments/*"))
+        if state / "results" in folders or any(state.glob("settings*.json"))
     }
-    graded = [
-        a for a, state in states.items() if [*state.glob("se*.json"), *state.glob("results/*")]
-    ]
-    for assignment in sorted(graded, key=lambda each: _changed_at(states[each])):
+    graded = list(states)
+    for assignment, state in states.items():
+        _require_files(assignment, state)
+    for assignment in sorted(
+        (each for each in graded if each.master_paths), key=lambda each: _changed_at(states[each])
+    ):
         shared = {p for other in graded if other != assignment for p in other.master_paths}
         counts_twice = not shared.isdisjoint(assignment.master_paths)
         _migrate(record, assignment, states[assignment], counts_twice, notes)
@@ -68,6 +73,20 @@ def migrated(course: Course, notes: tuple[Note, ...] = ()) -> Record:
         record.put(facts.COURSE, facts.Dropped(tuple(map(_person, old.get("people", [])))))
     record.observed, record.done = record.done, {}  # it is no command, so it cannot be undone
     return record
+
+
+def _require_files(assignment: Assignment, state: Path) -> None:
+    """What is in the last table would be lost, if its masters or its work were only mislaid."""
+    table = assignment.report("grades", ".csv")
+    text = table.read_text("utf-8", "replace") if table.exists() else ""
+    listed = {*re.findall(r"(?m)^[^,]+", text), *re.findall(r'marked as ([^;,"\n]+)', text)}
+    graded = {path.stem for path in state.glob("results/*.json")}
+    missing = [assignment.submitted(s) for s in sorted(graded & listed - {*assignment.students()})]
+    if graded and text and (missing or not assignment.master_paths):
+        raise InputError(
+            f"{[*missing, assignment.source][0]} has gone since {table.name} was written, so "
+            f"nothing was upgraded. Put it back, or move {table.name} away to go on without it"
+        )
 
 
 def _migrate(
@@ -110,9 +129,10 @@ def _migrate(
                 digest = scheme.digest if _scheme(result) == _graded(scheme) else ""
                 if not digest:  # the masters have changed since, which is then observed as usual
                     record.put(name, Scheme(_scheme(result)))
-                marking = Marking(replace(result, works=works), files, digest, settings, grader="")
+                result, held = replace(result, works=works), tuple(old["ever_handed_in"])
+                marking = Marking(result, files, digest, settings, grader="", once_held=held)
                 record.put(name, marking, hand_in.key)
-    taking.take_lateness(record, name, [], taken)
+    taking.take_lateness(record, name, record.get(facts.Roster, name).people, taken)
     by_student = {each.submission: record.every(HandIn, name)[each.key] for each in taken}
     for path in state.glob("settled/*.json"):
         with _reading(path) as old:

@@ -28,7 +28,11 @@ from d3pm_solutions.grading.record.journal import Record
 from d3pm_solutions.grading.results import Note
 from d3pm_solutions.lms.people import Sender
 
-_PUT_BACK = Note("review", "an earlier hand-in was put back in submitted/, in place of the latest")
+_PUT_BACK = Note(
+    "review",
+    "older files were put in submitted/, in place of the latest hand-in. "
+    "To have that back, grade its files with --student",
+)
 
 
 def scheme_of(assignment: Assignment, known: Scheme) -> Scheme:
@@ -71,24 +75,31 @@ def _relink(assignment: Assignment, known: Scheme) -> None:
 
 
 def require_graded_masters(
-    record: Record, before: Record, name: str, without: Collection[str], is_reassigned: bool
+    record: Record,
+    before: Record,
+    assignment: Assignment,
+    without: Collection[str],
+    is_reassigned: bool,
 ) -> None:
     """Refuses a notebook or a cell that has gone from under its marks, unless that was asked."""
+    name, linked = assignment.name, links.origins(assignment.source)
     now = {each.names[0]: each for each in record.get(Scheme, name).notebooks}
     for notebook in before.get(Scheme, name).notebooks if record.every(Marking, name) else ():
         key, cure = notebook.names[0], f"d3pm grade --assignment {name} --without {notebook.name}"
         if key not in now and notebook.name in without:
             continue
         if key not in now and notebook.cells and not is_reassigned:
+            folder = linked.get(f"{notebook.name}.ipynb", name)
+            how = " with `d3pm assign`" if notebook.origin not in ("", folder) else ""
             raise InputError(
-                f"{notebook.name} has been graded in {name}, and is no longer in "
-                f"source/{notebook.origin or name}. Put it back, or take its marks out with: {cure}"
+                f"{notebook.name} has been graded in {name}, and is no longer in source/{folder}. "
+                f"Put it back{how}, or take its marks out with: {cure}"
             )
         gone = {c.id for c in notebook.cells} - {
             c.id for c in (now[key].cells if key in now else ())
         }
-        for student, typed in record.every(Typed, name).items():
-            for cell, entry in typed.entries.get(key, {}).items():
+        for student in {each.submission for each in record.every(HandIn, name).values()}:
+            for cell, entry in record.get(Typed, name, student).entries.get(key, {}).items():
                 if cell in gone and (entry.score is not None or entry.extra):
                     raise InputError(
                         f"{cell} would no longer be in {name}, but was marked by hand for "
@@ -101,8 +112,7 @@ def submitted(
 ) -> dict[str, str]:
     """Returns the digest of each folder. A new hand-in there gets the `notes`.
 
-    A folder with a later timestamp is a new hand-in, from `nbgrader collect`. Any other change
-    is somebody's mend of the latest one.
+    A change to a folder is somebody's mend of the latest hand-in, unless it has been collected.
     """
     name, taken, digests = assignment.name, in_order(before, assignment.name), {}
     unwritten = before.get(Outbox, COURSE).folders.get(name, {})
@@ -112,14 +122,27 @@ def submitted(
         digests[student], known = found.digest, taken.get(student, [])
         if found.digest in (unwritten.get(student), *(each.files for each in known[-1:])):
             continue
-        then = known[-1].when.timestamp if known else None
-        if not known or (then and found.timestamp and then < found.timestamp):
-            when, its_notes = When(timestamp=found.timestamp), (*notes, *found.notes)
-            new = HandIn(student, Sender(student), found.digest, found.digest, when)
-            new = numbered(replace(new, notes=its_notes), known)
+        then, now = known[-1].when.timestamp if known else None, found.timestamp
+        is_later, is_earlier = now and (not then or then < now), then and now and now < then
+        # The exchange stamps the same work anew. In a download, only an instructor would.
+        is_new_work = not known or _work(found) != _work(_kept(assignment, known[-1]))
+        if not known or (is_later and (is_new_work or (then and not known[-1].dated))):
+            new = HandIn(student, Sender(student), found.digest, found.digest, When(timestamp=now))
+            new = numbered(replace(new, notes=(*notes, *found.notes)), known)
             record.observe(name, new, new.key)
         else:
-            doubt = [_PUT_BACK] if any(found.digest == each.files for each in known) else []
-            mend = Mend(found.digest, found.timestamp, (*found.notes, *doubt))
-            record.observe(name, mend, known[-1].key)
+            is_older = is_earlier or any(found.digest == each.files for each in known)
+            doubt = [_PUT_BACK] if is_older and is_new_work else []
+            record.observe(name, Mend(found.digest, now, (*found.notes, *doubt)), known[-1].key)
+    for key in record.every(Mend, name).keys() - record.every(HandIn, name).keys():
+        record.forget(Mend, name, key)  # its hand-in has been undone
     return digests
+
+
+def _kept(assignment: Assignment, hand_in: HandIn) -> store.Bundle:
+    folder = store.path(assignment, hand_in.submission, hand_in.files)
+    return store.of_folder(folder) if folder.is_dir() else store.bundle([])
+
+
+def _work(handed_in: store.Bundle) -> str:
+    return store.bundle(f for f in handed_in.files if str(f.path) != "timestamp.txt").digest

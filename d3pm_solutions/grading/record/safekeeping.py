@@ -82,7 +82,11 @@ def require_whole(course: Course, database: sql.Connection) -> None:
 def keep_a_copy(course: Course) -> None:
     """Of a gradebook in SQLite. A database server has its own backups."""
     if (path := _file(course)) and _revision_of(path) != _revision_of(course.state / COPY):
-        write(course.state / COPY, snapshot(course))
+        with closing(sqlite3.connect(":memory:")) as copy:
+            copy.deserialize(snapshot(course))
+            copy.execute("DELETE FROM d3pm_fact WHERE kind = 'Outbox'")  # it is about to be done
+            copy.commit()
+            write(course.state / COPY, copy.serialize())
 
 
 def snapshot(course: Course) -> bytes:
@@ -92,16 +96,26 @@ def snapshot(course: Course) -> bytes:
         return database.serialize()
 
 
-def set_aside(course: Course) -> None:
-    """Puts the copy in the gradebook's place, if there is one. What that replaces is kept."""
+def set_aside(course: Course) -> Path:
+    """Copies the gradebook and the tables to a new folder, since they are about to be replaced."""
     folder = next(p for n in count(1) if not (p := course.state / f"lost-gradebook-{n}").exists())
-    path, copy = _file(course), course.state / COPY
-    for each in (*course.root.glob("grades*.csv"), *filter(Path.exists, filter(None, [path]))):
-        write(folder / each.name, each.read_bytes())
-    if path and _revision_of(copy) is not None:
-        write(path, copy.read_bytes())
-        copy.rename(folder / COPY)  # if it is refused too, the next try goes without
-    elif path and _revision_of(path) != 0:
+    for each in (*course.root.glob("grades*.csv"), course.root / "term.csv", _file(course)):
+        if each and each.exists():
+            write(folder / each.name, each.read_bytes())
+    return folder
+
+
+def restore(course: Course) -> None:
+    if (path := _file(course)) and _revision_of(course.state / COPY) is not None:
+        write(path, (course.state / COPY).read_bytes())
+
+
+def start_anew(course: Course, aside: Path) -> None:
+    """A gradebook that is whole, and has only lost the record, keeps the marks typed in it."""
+    if (copy := course.state / COPY).exists():
+        write(aside / COPY, copy.read_bytes())
+        copy.unlink()
+    if (path := _file(course)) and _revision_of(path) != 0:
         path.unlink(missing_ok=True)
 
 

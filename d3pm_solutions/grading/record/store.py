@@ -42,7 +42,9 @@ def bundle(listed: Iterable[File]) -> Bundle:
         try:
             timestamp = times.stamped(data) if str(file.path) == "timestamp.txt" else timestamp
         except InputError as error:
-            notes.append(Note("review", f"lateness is unknown, since in timestamp.txt {error}"))
+            notes.append(
+                Note("review", f"timestamp.txt cannot be read, so lateness is unknown: {error}")
+            )
     return Bundle(readable, whole.hexdigest(), timestamp, tuple(notes))
 
 

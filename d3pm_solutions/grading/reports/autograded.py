@@ -24,7 +24,7 @@ MAX_PLOTS, MAX_PLOT_SIZE = 8, 3_000_000
 RUBRIC = "rubric"  # the tag of a cell that only the marker sees
 
 
-def rebuild(master: Master, copies: list[Copy], part: Part) -> str:
+def rebuild(master: Master, copies: list[Copy], part: Part, with_rubric: bool) -> str:
     """`copies` are those of this master in the hand-in that counts."""
     paths, language = part.result.paths.values(), part.result.language
     marked = [each for each in copies if each.notebook.path in paths] or copies
@@ -50,7 +50,7 @@ def rebuild(master: Master, copies: list[Copy], part: Part) -> str:
         elif original.shows_plots:
             cell["outputs"] = _plots(original, copy)
         cells.append(cell)
-        if mark and not mark.automatic and (scheme := master.scheme_in(original.source)):
+        if with_rubric and mark and (scheme := master.scheme_in(original.source)):
             rubric = _cell(f"rubric-{len(cells)}", False, f"**For the marker only.**\n\n{scheme}")
             cells.append(rubric | {"metadata": {"tags": [RUBRIC]}})
         cells += added.get(original.id, [])

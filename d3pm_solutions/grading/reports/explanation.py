@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from d3pm_solutions.grading.policy.identity import label
 from d3pm_solutions.grading.policy.lateness import extended
 from d3pm_solutions.grading.policy.term import TermRow
 from d3pm_solutions.grading.policy.totals import Line, Part, Standing
@@ -16,7 +17,7 @@ def of(record: Record, row: TermRow, only: str | None) -> str:
         row.person,
         {a: s.total for a, s in row.standings.items() if s.total is not None},
     )
-    lines = [f"{person.name} ({person.number or person.id})" if person.name else person.id]
+    lines = [label(person)]
     for name, each in row.standings.items():
         lines += ["", *_assignment(record, name, each)] if only in (None, name) else []
     if not only and row.total is not None:
@@ -44,8 +45,8 @@ def _assignment(record: Record, name: str, its: Standing) -> Iterator[str]:
         terms = " + ".join(number(part.score) for part in its.parts) + less
         yield f"  Total: {terms}" + (f" = {number(its.total)}" if " " in terms else "")
     for note in its.notes:
-        label = "Note" if note.status == "ok" else note.status.capitalize()
-        yield f"  {label}: {note.text.removeprefix('settled: ')}"
+        kind = "Note" if note.status == "ok" else note.status.capitalize()
+        yield f"  {kind}: {note.text.removeprefix('settled: ')}"
 
 
 def _part(part: Part, its: Standing, rate: float) -> Iterator[str]:

@@ -5,6 +5,7 @@ from functools import cache
 
 from course import files
 from d3pm_solutions.assignment.course_directory import Assignment, Course
+from d3pm_solutions.grading import FEEDBACK_WRITER
 from d3pm_solutions.grading.intake.contents import EXCHANGE_FILES, contents_in
 from d3pm_solutions.grading.policy.term import term
 from d3pm_solutions.grading.policy.totals import Standing
@@ -86,6 +87,8 @@ def _autograded(
     copies_in = cache(
         lambda kept: identify(contents_in(kept, encoding).notebooks, assignment.masters)[0]
     )
+    # nbgrader's own feedback would hand a rubric to the student.
+    with_rubric = assignment.course.config.GenerateFeedback.get("exporter_class") == FEEDBACK_WRITER
     names = {f"{part.notebook.name}.ipynb" for part in standing.parts}
     for part in standing.parts:
         assert part.hand_in
@@ -96,7 +99,8 @@ def _autograded(
         if kept.is_dir() or not path.exists():
             copies = copies_in(kept)[part.notebook.name] if kept.is_dir() else []
             files.write(
-                path, autograded.rebuild(masters[part.notebook.name], copies, part).encode()
+                path,
+                autograded.rebuild(masters[part.notebook.name], copies, part, with_rubric).encode(),
             )
     for name in EXCHANGE_FILES:  # nbgrader looks for them beside the autograded notebooks
         if (source := store.path(assignment, submission, standing.files) / name).is_file():

@@ -220,6 +220,21 @@ def test_a_maximum_may_have_a_mark_for_thousands(maximum, canvas):
     assert list(map(lms.canvas_number, cells)) == [1000, 1000, 363.64]
 
 
+@pytest.mark.parametrize(("maximum", "mark"), [("100.000", "36.36"), ('"100,000"', "36,36")])
+def test_moodles_maximum_may_have_three_decimals(maximum, mark, instructor):
+    instructor.grades({f"Ann_11_assignsubmission_file/{FILE}": wrong()})
+    export(instructor, MOODLE.format("Maximum grade", "Submitted", maximum, "Yes"), "--scale")
+    assert lms.table(instructor.root / "out/marks.csv")[1][3] == mark
+
+
+def test_days_late_in_the_exported_sheet_are_charged(instructor):
+    files = {f"onea_LATE_101_9001_{FILE}": Work()}
+    instructor.grades(files, "--late-penalty", 10, roster="id,days_late\n101,1\n")
+    assert "101 9.9 to 6.6" in export(
+        instructor, "Student,ID,Section,d3pm (7),days_late\nA One,101,X,,4"
+    )
+
+
 def test_a_title_that_canvas_skips_is_imported(canvas):
     export(canvas, GRADEBOOK.replace("D3PM homework", "D3PM Final Grade"))
     assert lms.canvas_import(canvas.root / "out/marks.csv", {})["101", "71"] == "11"
@@ -238,7 +253,7 @@ def test_an_excuse_in_the_sheet_reaches_every_table_and_can_be_undone(roster, in
 def test_a_penalty_is_never_exported_to_canvas_without_a_word_on_its_own_policy(instructor):
     files = {f"onea_LATE_101_9001_{FILE}": Work()}
     instructor.grades(files, "--late-penalty", 10, roster="id,days_late\n101,2\n")
-    assert re.search("marks of 101 .* AGAIN", export(instructor, GRADEBOOK))
+    assert re.search("ids 101. .* AGAIN", export(instructor, GRADEBOOK))
     instructor.runs("grade", "--late-penalty", 0)
     assert "AGAIN" not in export(instructor, GRADEBOOK)
 

@@ -8,8 +8,8 @@ from d3pm_solutions.grading import times
 from d3pm_solutions.grading.policy import lateness
 from d3pm_solutions.grading.record.facts import When
 from d3pm_solutions.lms import moodle
-from tests.support.submissions import Work
-from tests.support.term import FILE
+from tests.support.submissions import Work, write_files
+from tests.support.term import FILE, wrong
 
 ANN = {f"Ann Lee_11_assignsubmission_file/{FILE}": Work()}
 
@@ -29,7 +29,7 @@ ANN = {f"Ann Lee_11_assignsubmission_file/{FILE}": Work()}
 def test_a_day_runs_by_the_wall_clock_of_the_deadlines_zone(due, time, extension, days):
     deadline = lateness.extended(times.deadline(f"{due} Europe/Berlin"), timedelta(extension))
     when = When(timestamp=times.to_utc(f"{time} Europe/Berlin"))
-    assert lateness.of_notebook(when, [], False, None, deadline).days == days
+    assert lateness.of_notebook(when, [], None, deadline).days == days
 
 
 @pytest.mark.parametrize(
@@ -90,6 +90,42 @@ def test_an_extension_is_told_from_an_old_worksheet_by_the_time_of_the_upload(in
     assert gives(" - 2 days late", "3 March") == ("8.8", "ok")
     assert gives("", "1 March") == ("8.8", "review")
     assert gives("", "3 March") == ("11", "ok")
+
+
+def test_an_old_worksheet_does_not_make_a_new_hand_in_on_time(instructor):
+    sheet = "Identifier,Full name,Status,Grade,Maximum grade,Grade can be changed,Last modified\n"
+    sheet += "Participant 11,Ann Lee,Submitted for grading,,11.00,Yes,1 March\n"
+    instructor.grades(dict.fromkeys(ANN, wrong()), "--late-penalty", 10, roster=sheet)
+    instructor.grades(ANN, roster=sheet)
+    assert instructor.table("status") == {"11": ("review",)}
+    instructor.grades(ANN, roster=sheet.replace("1 March", "2 March"))
+    assert instructor.table("total", "status") == {"11": ("11", "ok")}
+
+
+def test_days_late_that_were_given_for_another_hand_in_are_asked_about(instructor):
+    first, on_time = {f"one_101_1_{FILE}": wrong()}, "id,days_late\n101,0\n102,0\n"
+    instructor.grades(first, "--late-penalty", 10, roster=on_time)
+    late = {f"one_LATE_101_2_{FILE}": Work(), f"two_LATE_102_3_{FILE}": Work()}
+    instructor.grades(late)
+    assert set(instructor.table("status").values()) == {("review",)}
+    instructor.grades(late, roster=on_time.replace(",0", ",3"))
+    assert set(instructor.table("total", "status").values()) == {("7.7", "ok")}
+    instructor.grades(first, roster=on_time)
+    assert instructor.table("status")["101"] == ("review",)
+
+
+def test_a_timestamp_that_is_corrected_counts_either_way(instructor):
+    files = {f"s1/{FILE}": Work(), "s1/timestamp.txt": b"2027-03-01 00:00"}
+    instructor.grades(files, "--due", "2027-03-01 12:00 UTC", "--late-penalty", 10)
+    for day, total in ((4, "7.7"), (2, "9.9")):
+        (instructor.root / "submitted/s1/d3pm/timestamp.txt").write_text(f"2027-03-0{day} 00:00")
+        instructor.runs("grade")
+        assert instructor.table("total", "status") == {"s1": (total, "ok")}
+    write_files(
+        instructor.root / "submitted/s1/d3pm", {FILE: wrong(), "timestamp.txt": b"2027-03-01 00:00"}
+    )
+    instructor.runs("grade")
+    assert instructor.table("status") == {"s1": ("review",)}
 
 
 def test_an_instructors_own_late_plugin_applies_where_there_is_no_rate(instructor):

@@ -56,6 +56,15 @@ def test_a_term_keeps_every_total_decision_and_comment(release, conditions, inst
     assert "whose.pdf" in old.reads("class-report-week1.html")
 
 
+@pytest.mark.parametrize("folder", ["submitted/101", "submitted/12", "source/week3"])
+def test_a_folder_that_is_mislaid_at_the_upgrade_costs_no_total(folder, tmp_path):
+    old = Instructor(second_release.term(tmp_path, "second") / "course")
+    (old.root / folder).rename(tmp_path / "aside")
+    assert old.tries("explain", "S1").refused(folder)
+    (tmp_path / "aside").rename(old.root / folder)
+    assert "= 53" in old.runs("explain", "S1")
+
+
 @pytest.fixture
 def old(instructor, tmp_path):
     return Instructor(second_release.unpacked(tmp_path / "old") / "course")

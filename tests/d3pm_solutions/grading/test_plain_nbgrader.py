@@ -143,6 +143,10 @@ def test_the_marker_has_the_rubric_and_the_student_the_model_answer_once_marked(
     marked, unmarked = (instructor.reads(f"feedback/{s}/d3pm/{WRITTEN}.html") for s in ("s1", "s2"))
     assert (model in marked, model in unmarked, rubric in marked + unmarked) == (True, False, False)
     assert "Score: 8.0 / 17.0" in marked
+    master = root / "source/d3pm" / name
+    master.write_bytes(master.read_bytes().replace(rubric.encode(), b"is worth a mark"))
+    instructor.runs("grade")
+    assert "is worth a mark" in instructor.reads(f"autograded/s1/d3pm/{name}")
 
 
 def test_a_hubs_course_id_is_kept(tmp_path, monkeypatch):

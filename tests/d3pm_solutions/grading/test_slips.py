@@ -79,7 +79,6 @@ def test_undo_takes_back_a_download_and_keeps_its_files_and_what_was_typed(grade
     ("command", "change"),
     [
         (["assign", "week1", "--due", "2027-03-09 12:00 UTC"], "3.2 to 4 (the late penalty has fa"),
-        (["assign", "week1", "04"], "3.2 to none"),
         (["drop", "s1"], "3.2 to none (dropped)"),
         (["grade", *WEEK, "--late-penalty", 50], "3.2 to 0 (the late penalty has risen)"),
     ],
@@ -98,6 +97,77 @@ def test_undoing_everything_leaves_no_table(graded):
     assert graded.tries("undo").refused("no command to take back")
     assert not graded.reports()
     assert graded.tries("grade", *WEEK).refused("no notebooks in source/week1")
+
+
+def test_an_undo_that_is_refused_changes_nothing_and_an_undone_mark_refuses_nothing(graded):
+    graded.runs("assign", "week1", "03", "04")
+    graded.grades({f"s2/{LATER}": Work(ELBO)}, *WEEK)
+    for student in ("s1", "s2"):
+        graded.marks(student, "test_kl", 1, ELBO, "week1")
+    graded.runs("undo")
+    assert graded.tries("undo").refused("marked by hand for s1")
+    assert "04_elbo: 1" in graded.runs("explain", "s1")
+    graded.marks("s1", "test_kl", None, ELBO, "week1")
+    assert "Took back: d3pm assign" in graded.runs("undo")
+
+
+def test_undo_does_not_pass_over_a_command_that_reported_changes(graded):
+    graded.marks("s1", "test_posterior", 6, assignment="week1")
+    graded.runs("grade", *WEEK)
+    said = graded.runs("undo")
+    assert "That stays." in said and "Another undo would take back: d3pm grade /" in said
+    assert graded.term("total") == [("8",)]
+
+
+def test_release_flags_what_a_change_of_points_leaves_to_regrade(graded):
+    path = graded.root / "source/d3pm" / FILE
+    path.write_bytes(path.read_bytes().replace(b'"points": 3', b'"points": 5'))
+    assert "s1 3.2 to 4.8 (the masters' marks have changed)" in graded.runs("release")
+    assert graded.term("total", "notes") == [("4.8", "week1: awaits a regrade")]
+
+
+def test_the_wrong_sheet_or_the_wrong_student_is_refused(weekly):
+    files = {f"one_LATE_101_1_{FILE}": Work(), f"two_102_2_{FILE}": wrong()}
+    roster = "id,name,days_late\n101,One,2\n102,Two,\n"
+    weekly.grades(files, *WEEK, "--late-penalty", 10, roster=roster)
+    before = weekly.files()
+    moodle = weekly.saves(
+        "m.csv", "Identifier,Full name,Status,Grade\nParticipant 7,One,Submitted,"
+    )
+    for options, cause in [
+        (["--roster", moodle], "came from Canvas"),
+        (["--roster", "grades-week1.csv"], "own tables"),
+        ([weekly.saves("all.zip", files), "--student", "102"], "several students"),
+    ]:
+        assert weekly.tries("grade", *options, *WEEK).refused(cause)
+    assert weekly.files() == before
+    weekly.grades({FILE: Work()}, "--student", "Two", *WEEK)
+    assert weekly.table("total", assignment="week1") == {"101": ("8.8",), "102": ("11",)}
+    said = weekly.runs("assign", "week1", "--due", "2027-04-01 12:00 UTC")
+    assert "Still charged for lateness: 101." in said
+
+
+def test_a_week_can_be_deleted(graded):
+    shutil.rmtree(graded.root / "source/week1")
+    assert "Awaiting" not in graded.runs("grade", *WEEK, "--without", POSTERIOR)
+    assert not list(graded.root.glob("*.csv"))
+
+
+def test_a_lost_gradebook_is_replaced_for_every_week(graded):
+    graded.grades({f"s1/{LATER}": Work(ELBO)}, "--assignment", "week2")
+    graded.runs("drop", "s1")
+    graded.runs("undo")
+    (graded.root / "gradebook.db").unlink()
+    assert "restored from its copy" in graded.runs("grade", "--new-gradebook")
+    assert graded.term("total") == [("18.2",)]
+    assert "Took back: d3pm grade" in graded.runs("undo")
+    graded.grades({f"s1/{LATER}": Work(ELBO)}, "--assignment", "week2")
+    for name in ("gradebook.db", "grading/gradebook-copy.db"):
+        (graded.root / name).unlink()
+    assert "started anew" in graded.runs("grade", "--new-gradebook")
+    for week in ("week1", "week2"):
+        graded.runs("grade", "--assignment", week)
+        assert graded.table("status", assignment=week) == {"s1": ("review",)}
 
 
 def test_a_due_date_and_a_score_from_the_formgrader_are_never_undone(graded):
@@ -147,6 +217,8 @@ def test_a_conflict_copy_of_a_master_is_refused_though_it_differs(instructor):
 
 def test_a_cell_with_a_mark_by_hand_cannot_be_removed(graded):
     graded.marks("s1", "test_posterior", 6, assignment="week1")
+    assert graded.tries("assign", "week1", "04").refused("another week's name")
+    graded.runs("assign", "week1", "03", "04")
     assert graded.tries("assign", "week1", "04").refused("marked by hand for s1")
     path = graded.root / "source/d3pm" / FILE
     path.write_bytes(Work(content=json.loads(path.read_bytes())).delete("test_posterior").data)

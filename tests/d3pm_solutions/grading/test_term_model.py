@@ -102,7 +102,7 @@ EMPTY, ENGINE = sql.create_engine("sqlite://"), sql.create_engine("sqlite://")
 api.Base.metadata.create_all(EMPTY)
 
 students, steps = st.sampled_from(STUDENTS), st.sampled_from(range(len(HOURS)))
-accidents = st.sampled_from([None] * 24 + ["full"] * 2 + list(range(1, 13)))
+accidents = st.sampled_from([None] * 24 + ["full"] * 5 + list(range(1, 11)))
 SEEN = Counter()
 
 
@@ -157,9 +157,9 @@ class Term(RuleBasedStateMachine):
             )
             try:
                 journal.begin(database)
-                journal.save(database, record, "a command", undone)
+                journal.save(database, record, "a long command" * 2000 * is_a_command, undone)
                 due, table = record.get(facts.Deadline, "week"), standings(record, "week")
-                gradebook.mirror(database, "course", "week", CELLS, due, table)
+                gradebook.mirror(gradebook.Rows(database), "course", "week", CELLS, due, table)
                 database.commit()
             except (sql.exc.OperationalError, sqlite3.OperationalError) as error:
                 SEEN["full" if "full" in str(error) else str(error).partition("\n")[0][-6:]] += 1

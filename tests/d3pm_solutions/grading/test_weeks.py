@@ -76,6 +76,13 @@ def test_the_term_is_joined_by_name_where_there_is_no_roster(weekly):
     assert weekly.term("name", "total") == [("Student One", "26"), ("Student Two", "15")]
 
 
+def test_a_student_number_that_lost_its_zeros_is_the_same_student(weekly):
+    for week, work, number in (("week1", Work(), "0071"), ("week2", Work(ELBO), "71")):
+        roster = f"id,學號\n{week}s,{number}\n"
+        weekly.grades({f"{week}s/a.ipynb": work}, "--assignment", week, roster=roster)
+    assert weekly.term("total") == [("26",)]
+
+
 def test_a_dropped_student_leaves_every_table_and_can_come_back(two_weeks):
     before = two_weeks.term("student_number", "total")
     two_weeks.runs("drop", "S2")
@@ -158,10 +165,22 @@ def test_a_late_helper_beside_an_unchanged_notebook_is_late(instructor):
     assert instructor.table("total") == {"s1": ("8.8",)}
 
 
-def test_a_later_collection_that_lacks_a_notebook_keeps_the_earlier_one(instructor):
-    for day, work in ((1, Work()), (2, Work(ELBO))):
+def test_a_notebook_that_goes_from_submitted_is_for_a_person_and_can_be_taken_again(instructor):
+    folder = write_files(instructor.root.parent / "sent", {FILE: Work(), LATER: Work(ELBO)})
+    instructor.runs("grade", folder, "--student", "s1")
+    (instructor.root / "submitted/s1/d3pm" / LATER).unlink()
+    for _again in range(2):
+        instructor.runs("grade", "--force")
+        assert instructor.table("total", "status") == {"s1": ("11", "review")}
+    instructor.runs("grade", folder, "--student", "s1")
+    assert instructor.table("total", "status") == {"s1": ("26", "ok")}
+
+
+@pytest.mark.parametrize("first", [b"2027-03-01 12:00", b""])
+def test_a_later_collection_that_lacks_a_notebook_keeps_the_earlier_one(first, instructor):
+    for stamp, work in ((first, Work()), (b"2027-03-02 12:00", Work(ELBO))):
         shutil.rmtree(instructor.root / "submitted", ignore_errors=True)
-        files = {f"{work.name}.ipynb": work, "timestamp.txt": b"2027-03-0%d 12:00" % day}
+        files = {f"{work.name}.ipynb": work, "timestamp.txt": stamp}
         write_files(instructor.root / "submitted/s1/d3pm", files)
         instructor.runs("grade")
     assert instructor.table("total", "status") == {"s1": ("26", "ok")}
