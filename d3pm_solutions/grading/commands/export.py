@@ -16,7 +16,7 @@ from d3pm_solutions.grading.intake import decisions, taking
 from d3pm_solutions.grading.isolation.choosing import for_a_class
 from d3pm_solutions.grading.policy.identity import known_as, same_people, who_dropped
 from d3pm_solutions.grading.policy.totals import Standing
-from d3pm_solutions.grading.record.facts import COURSE, Dropped, HandIn, Roster
+from d3pm_solutions.grading.record.facts import COURSE, Dropped, HandIn
 from d3pm_solutions.grading.reports import feedback
 from d3pm_solutions.lms.people import Enrolled, Sender
 from d3pm_solutions.lms.systems import NO_GRADE_SHEET, read_sheet
@@ -50,8 +50,6 @@ def export(
         options, people = replace(options, encoding=""), list(rows.values())
         taking.require_own_sheet(record, name, people, sheet.lms)
         grade.prepare(record, assignment, options)
-        if (roster := record.get(Roster, name)).is_inherited or not roster.people:
-            taking.take_roster(record, name, people)
         decisions.amend_roster(record, name, people)
         taking.take_lateness(record, name, people)
         isolation = partial(for_a_class, course.private, options.unconfined)

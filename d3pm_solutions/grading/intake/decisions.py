@@ -72,16 +72,18 @@ def drop(record: Record, person: Enrolled, undo: bool) -> None:
 
 
 def amend_roster(record: Record, assignment: str, sheet: list[Enrolled]) -> None:
-    """Takes a sheet's excuses and days late, and adds any whom they are about to the roster."""
-    roster, people = (
-        record.get(Roster, assignment),
-        [p for p in sheet if p.excused or p.days_late is not None],
-    )
-    rows, pairs = list(roster.people), same_people(people, list(roster.people), ids_hold=True)
-    for person, at in ((people[index], at) for index, at in pairs.items()):
-        if person.excused:
-            rows[at] = replace(rows[at], excused=True, excused_by="")
-        if person.days_late is not None:
-            rows[at] = replace(rows[at], days_late=person.days_late)
-    rows += [person for index, person in enumerate(people) if index not in pairs]
+    """Takes an exported sheet's excuses and days late, and its people if no roster was given."""
+    roster = record.get(Roster, assignment)
+    rows, pairs = list(roster.people), same_people(sheet, list(roster.people), ids_hold=True)
+    for index, person in enumerate(sheet):
+        if index in pairs:
+            old = rows[pairs[index]]
+            rows[pairs[index]] = replace(
+                old if roster.is_given else replace(person, group=person.group or old.group),
+                days_late=old.days_late if person.days_late is None else person.days_late,
+                excused=old.excused or person.excused,
+                excused_by="" if person.excused else old.excused_by,
+            )
+        elif not roster.is_given or person.excused or person.days_late is not None:
+            rows.append(person)
     record.put(assignment, replace(roster, people=tuple(rows)))

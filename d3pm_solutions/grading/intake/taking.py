@@ -32,18 +32,19 @@ def take_roster(
         replace(row, **{f: getattr(old.get((row.id, row.name), row), f) for f in lacking})
         for row in people
     )
-    record.put(assignment, Roster(tuple(rows)))
+    record.put(assignment, Roster(tuple(rows), is_given=True, is_whole=True))
 
 
 def inherit_roster(record: Record, assignment: str) -> None:
     """Takes the people of the last roster, without what held only for that assignment."""
     if assignment not in (others := record.having(Roster)) and others:
+        last = record.get(Roster, others[-1])
         people = (
             Enrolled(lasting, row.number, row.name, email=row.email, temporary_id=row.temporary_id)
-            for row in record.get(Roster, others[-1]).people
+            for row in last.people
             for lasting in [(row.temporary_id and (row.number or row.email or row.name)) or row.id]
         )
-        record.put(assignment, Roster(tuple(people), is_inherited=True))
+        record.put(assignment, Roster(tuple(people), is_whole=last.is_whole))
 
 
 def take_hand_ins(record: Record, assignment: str, incoming: Sequence[HandIn]) -> list[HandIn]:

@@ -30,6 +30,9 @@ class Owners:
         return self.how == BY_GROUP
 
 
+UNLISTED = Owners(notes=[Note("review", "not on the roster")])
+
+
 class _Index:
     """A roster's rows by each thing that a submission may be known by."""
 
@@ -106,9 +109,7 @@ def _claim(index: _Index, student: str, name: str, prefix: str) -> Owners:
         return Owners(named if len(named) == 1 else [] if named else [row], BY_NAME, [doubt])
     if len(named) == 1:
         return Owners(named, BY_NAME)
-    return Owners(
-        notes=[_doubt("the roster has this name twice" if named else "not on the roster")]
-    )
+    return Owners(notes=[_doubt("the roster has this name twice")]) if named else UNLISTED
 
 
 def _contest(row: Enrolled, rivals: dict[str, Owners]) -> dict[str, Owners]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from course.language import ENGLISH
 from d3pm_solutions.grading.policy import hand_ins, lateness
-from d3pm_solutions.grading.policy.identity import Owners, known_as, owners, who_dropped
+from d3pm_solutions.grading.policy.identity import UNLISTED, Owners, known_as, owners, who_dropped
 from d3pm_solutions.grading.policy.lateness import Plugin
 from d3pm_solutions.grading.policy.totals import NOTHING, Line, Part, Standing
 from d3pm_solutions.grading.record.facts import (
@@ -36,8 +36,10 @@ _UNTYPED = Entry()
 
 def standings(record: Record, assignment: str, plugin: Plugin | None = None) -> list[Standing]:
     """Everyone who handed in, and then everyone else on the roster. That includes the dropped."""
-    roster, taken = record.get(Roster, assignment).people, hand_ins.in_order(record, assignment)
-    owners_of = owners(roster, taken, assignment)
+    roster, taken = record.get(Roster, assignment), hand_ins.in_order(record, assignment)
+    owners_of = owners(roster.people, taken, assignment)
+    if not roster.is_whole:
+        owners_of |= {each: Owners() for each, its in owners_of.items() if its == UNLISTED}
     rows = [
         row
         for submission, its_owners in owners_of.items()
@@ -50,8 +52,8 @@ def standings(record: Record, assignment: str, plugin: Plugin | None = None) -> 
     absent = Note("review", "no submission: on the roster, but handed in nothing")
     rows += [
         Standing(safe_name(row.id), row, blank, () if row.excused else (absent,))
-        for row in roster
-        if row not in present
+        for row in roster.people
+        if row not in present and (roster.is_whole or row.excused)
     ]
     gone = who_dropped(record.get(Dropped, COURSE).people, [row.person for row in rows])
     # A roster's id may be that of somebody else's submission, and no two rows share one.

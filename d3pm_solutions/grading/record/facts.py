@@ -63,7 +63,8 @@ class Deadline:
 @dataclass(frozen=True)
 class Roster:
     people: tuple[Enrolled, ...] = ()
-    is_inherited: bool = False  # from another assignment
+    is_given: bool = False  # for this assignment, as opposed to inherited or taken from an export
+    is_whole: bool = False  # an exported sheet may have only one section of the class
 
 
 @dataclass(frozen=True)

@@ -101,7 +101,7 @@ def _migrate(
     record.put(name, scheme)
     with _reading(_or_its_copy(state, "roster")) as old:
         if old:
-            record.put(name, facts.Roster(tuple(map(_person, old["students"]))))
+            record.put(name, facts.Roster(tuple(map(_person, old["students"])), True, True))
     with _reading(state / "strays.json") as old:
         for at, download in enumerate(old.get("downloads", [])):
             record.put(name, adapter(facts.Strays).validate_python(download), str(at))

@@ -235,6 +235,17 @@ def test_days_late_in_the_exported_sheet_are_charged(instructor):
     )
 
 
+def test_sections_can_be_exported_one_at_a_time(canvas):
+    before, top = canvas.table("total", "status"), "Student,ID,Section,d3pm (71)\n"
+    for row, marks in (
+        ("A One,101,X,", {("101", "71"): "11"}),
+        ("B Two,102,Y,", {("102", "71"): "4"}),
+    ):
+        export(canvas, f"{top}{row}\nD Four,104,X,\n")
+        assert lms.canvas_import(canvas.root / "out/marks.csv", {}) == marks
+        assert canvas.table("total", "status") == before
+
+
 def test_a_title_that_canvas_skips_is_imported(canvas):
     export(canvas, GRADEBOOK.replace("D3PM homework", "D3PM Final Grade"))
     assert lms.canvas_import(canvas.root / "out/marks.csv", {})["101", "71"] == "11"
