@@ -5,6 +5,7 @@ python start.py --lang zh-TW    the same, in Traditional Chinese
 python start.py test            run the tests, or with --quick most of them; the rest goes to pytest
 python start.py site DIR        build the website, with the tools that it needs
 python start.py exam ...        make an exam, with the tools that print it
+python start.py teach DIR       write the slides, tutorials and reader, with the tools for those
 python start.py COMMAND ...     run `d3pm COMMAND ...`
 """
 
@@ -23,7 +24,12 @@ LOG = VENV / "pip.log"
 OLDEST_PYTHON = (3, 11)
 TESTED_TORCH = "torch==2.13.0"
 # What a command needs, besides the course.
-EXTRAS = {"site": {"site"}, "exam": {"print"}, "test": {"print", "site", "test"}}
+EXTRAS = {
+    "exam": {"print"},
+    "teach": {"print", "teach"},
+    "site": {"print", "teach", "site"},
+    "test": {"print", "teach", "site", "test"},
+}
 PARALLEL = ["-n", "auto", "--maxprocesses", "4", "--dist", "loadgroup"]
 
 

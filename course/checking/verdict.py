@@ -40,8 +40,8 @@ class Verdict:
         if self.fault and self.fault.sentence not in self.summary:
             lines.append(self.fault.sentence)
         if self.fault and self.fault.yours is not None:
-            lines += [_("Yours:"), _indent(_as_text(self.fault.yours))]
-            lines += [_("Expected:"), _indent(_as_text(self.fault.expected))]
+            lines += [_("Yours:"), _indent(as_text(self.fault.yours))]
+            lines += [_("Expected:"), _indent(as_text(self.fault.expected))]
         return "\n".join(lines)
 
 
@@ -54,11 +54,11 @@ def arguments_as_text(call: Call) -> str:
         elif isinstance(argument, inputs.StandIn):
             lines.append(f"{name} = …  # {_(_STAND_INS[type(argument)])}")
         elif (numbers := inputs.numbers_in(argument)) is not None:
-            lines.append(f"{name} = {_as_text(numbers, prefix=f'{name} = ')}")
+            lines.append(f"{name} = {as_text(numbers, prefix=f'{name} = ')}")
     return "\n".join(lines)
 
 
-def _as_text(numbers: Any, prefix: str = "") -> str:
+def as_text(numbers: Any, prefix: str = "") -> str:
     text = np.array2string(
         numbers,
         separator=", ",

@@ -1,11 +1,13 @@
 """Translations of the masters' prose: translations/<language>/<master's name>.md.
 
 Each cell's translation follows a line that gives the cell's id and a hash of the English that it
-translates. A Markdown file beside the masters counts as one cell, called `page`.
+translates. A Markdown file beside the masters counts as one cell, called `page`. A lecture is
+translated in the same way, with a slide for a cell.
 """
 
 import hashlib
 import re
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -14,7 +16,7 @@ from course import files
 from course.errors import InputError
 from course.language import ENGLISH
 from course.text import read_text
-from d3pm_solutions.assignment.course_directory import Assignment, unit
+from d3pm_solutions.assignment.course_directory import Assignment, Course, unit
 from d3pm_solutions.assignment.parsing import read_notebook
 
 PAGE = "page"
@@ -29,21 +31,29 @@ class _Entry:
 
 
 @dataclass(frozen=True)
-class Translation:
-    """Of one master or page, into one language."""
+class Translation(ABC):
+    """Of one file, into one language."""
 
-    assignment: Assignment
+    course: Course
     original: Path
     language: str
 
     @property
-    def path(self) -> Path:
-        """In a folder of the assignment's name, except for the first part and for copies of it."""
-        folder = self.assignment.course.root / "translations" / self.language
-        shared = folder / f"{self.original.stem}.md"
-        own = folder / self.assignment.name / shared.name
-        is_shared = self.original.suffix == ".ipynb" and shared.exists() and not own.exists()
-        return shared if self.assignment.is_default or is_shared else own
+    @abstractmethod
+    def path(self) -> Path: ...
+
+    @abstractmethod
+    def _read_english(self) -> dict[str, str]:
+        """Each cell's text, by its id."""
+
+    @abstractmethod
+    def _shipped(self) -> set[str]:
+        """The cells that came with the unit."""
+
+    @property
+    def _is_required(self) -> bool:
+        """Whether it is missed even if none of it has been translated."""
+        return True
 
     def texts(self) -> dict[str, str]:
         """Each prose cell's translation, by its id. Empty if the original goes out as it is."""
@@ -63,14 +73,14 @@ class Translation:
         What an instructor has added needs no translation, and goes out as it was written.
         """
         translated = {cell for cell, entry in self._entries.items() if entry.text}
-        if self.language == ENGLISH or not (translated or self.assignment.is_default):
+        if self.language == ENGLISH or not (translated or self._is_required):
             return []
         command, current, lines = f"`d3pm translate {self.language} --", self.current(), []
         for cell in (cell for cell in self._english if cell not in current):
             if cell in translated:
                 how = f"revise it and run {command}accept`, or run {command}english`"
                 lines.append(f"{self._where} {cell} is stale; {how}")
-            elif cell in self._shipped:
+            elif cell in self._shipped():
                 lines.append(f"{self._where} {cell} is missing; add it, or run {command}english`")
         return lines
 
@@ -102,17 +112,11 @@ class Translation:
 
     @property
     def _where(self) -> str:
-        return f"{self.path.relative_to(self.assignment.course.root).as_posix()}: the cell"
+        return f"{self.path.relative_to(self.course.root).as_posix()}: the cell"
 
     @cached_property
     def _english(self) -> dict[str, str]:
-        return _prose(self.original)
-
-    @cached_property
-    def _shipped(self) -> set[str]:
-        """The cells that came with the unit."""
-        paths = (each.source / self.original.name for each in unit().assignments)
-        return {cell for path in paths if path.exists() for cell in _prose(path)}
+        return self._read_english()
 
     @cached_property
     def _entries(self) -> dict[str, _Entry]:
@@ -132,6 +136,33 @@ class Translation:
         return entries
 
 
+@dataclass(frozen=True)
+class _OfAnAssignment(Translation):
+    """Of one of its masters or pages."""
+
+    assignment: Assignment
+
+    @property
+    def path(self) -> Path:
+        """In a folder of the assignment's name, except for the first part and for copies of it."""
+        folder = self.course.root / "translations" / self.language
+        shared = folder / f"{self.original.stem}.md"
+        own = folder / self.assignment.name / shared.name
+        is_shared = self.original.suffix == ".ipynb" and shared.exists() and not own.exists()
+        return shared if self.assignment.is_default or is_shared else own
+
+    def _read_english(self) -> dict[str, str]:
+        return _prose(self.original)
+
+    def _shipped(self) -> set[str]:
+        paths = (each.source / self.original.name for each in unit().assignments)
+        return {cell for path in paths if path.exists() for cell in _prose(path)}
+
+    @property
+    def _is_required(self) -> bool:
+        return self.assignment.is_default
+
+
 def translation_of(assignment: Assignment, name: str, language: str) -> Translation:
     """For a master or a page, by its file name. A borrowed one has its lender's translation."""
     owner = assignment
@@ -139,7 +170,7 @@ def translation_of(assignment: Assignment, name: str, language: str) -> Translat
         owner = Assignment(assignment.course, assignment.borrowed[name][0])
     elif not (assignment.source / name).exists():
         owner = [each for each in assignment.lenders if name in each.files][-1]
-    return Translation(owner, owner.source / name, language)
+    return _OfAnAssignment(owner.course, owner.source / name, language, owner)
 
 
 def translations(assignment: Assignment, language: str) -> list[Translation]:

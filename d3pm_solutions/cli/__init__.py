@@ -11,8 +11,8 @@ import typer
 from course.errors import InputError
 
 _COMMANDS = (
-    "learn check solution init add assign new release translate handout site exam grade enter "
-    "assistants settle drop weigh explain undo export sample_class train sample"
+    "learn check solution init add assign new release translate handout teach site exam grade "
+    "enter assistants settle drop weigh explain undo export sample_class train sample"
 )
 
 

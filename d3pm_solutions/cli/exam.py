@@ -1,6 +1,5 @@
 """`d3pm exam`: a supervised exam, in which every version has other numbers."""
 
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -8,14 +7,9 @@ from typer import Argument, Option, echo
 
 from course.errors import InputError
 from course.language import require_language
-from d3pm_solutions.cli.options import CourseOrUnit
+from d3pm_solutions.cli.options import CourseOrUnit, Paper
 
 _STYLES = {"hand": "work by hand", "bug": "find the bug", "explain": "predict or explain"}
-
-
-class Paper(StrEnum):
-    a4 = "a4"
-    letter = "us-letter"
 
 
 def exam(
@@ -48,9 +42,9 @@ def exam(
     root = course or (Path() if Path("nbgrader_config.py").is_file() else None)
     if listing:
         return echo("\n".join(_listed(root)))
-    from d3pm_solutions.publishing.printing.typesetting import require_tools
+    from d3pm_solutions.publishing import tools
 
-    require_tools()
+    tools.require("exam")
     from d3pm_solutions.assignment.course_directory import Course
     from d3pm_solutions.grading.commands.exam import Options, practice_paper, set_exam
 

@@ -1,5 +1,6 @@
 """The options that several commands take."""
 
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -35,3 +36,8 @@ Unconfined = Annotated[
     Option("--unconfined", help="Run students' code as you, with no sandbox, for this command."),
 ]
 Student = Annotated[str, Argument(help="Their id in the table, student number or name.")]
+
+
+class Paper(StrEnum):
+    a4 = "a4"
+    letter = "us-letter"

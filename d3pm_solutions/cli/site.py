@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from course.markup import quoted
 from d3pm_solutions.cli.options import CourseOrUnit
 
 
@@ -24,11 +25,11 @@ def site(
     course: CourseOrUnit = None,
 ) -> None:
     """Build a static website, from this folder's masters, or else from the unit's own."""
-    from d3pm_solutions.publishing.site.generating import require_tools
+    from d3pm_solutions.publishing import tools
 
-    require_tools()
+    tools.require("site")
     from d3pm_solutions.cli.finding import course_of
     from d3pm_solutions.publishing.site.building import build
 
     build(course_of(course), folder, assignment or [], typer.echo, partial(typer.echo, err=True))
-    typer.echo(f"Wrote {folder}. To try it: python -m http.server --directory {folder}")
+    typer.echo(f"Wrote {folder}. To try it: python -m http.server --directory {quoted(folder)}")

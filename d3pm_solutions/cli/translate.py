@@ -21,23 +21,23 @@ def translate(
 ) -> None:
     """Add whatever is untranslated to translations/LANGUAGE, and list what is left to do."""
     from d3pm_solutions.assignment.course_directory import Course
-    from d3pm_solutions.assignment.translations import translations
+    from d3pm_solutions.assignment.lectures import lectures
+    from d3pm_solutions.assignment.translations import Translation, translations
     from d3pm_solutions.publishing import catalogue
     from d3pm_solutions.publishing.release import published
 
     if language == ENGLISH or not re.fullmatch(r"[a-z]{2,3}(-[A-Za-z0-9]+)*", language):
         raise InputError(f"{language!r} is not a language to translate into; try zh-TW or ja")
     course = Course.at(Path.cwd())
-    left = []
-    for assignment in published(course):
-        for translation in translations(assignment, language):
-            translation.update(accept, english)
-        lines = (
-            line
-            for each in translations(assignment, language)
-            for line in (*each.problems(), *each.orphans())
-        )
-        left += [line for line in lines if line not in left]
+
+    def every_text() -> list[Translation]:
+        of_masters = (t for each in published(course) for t in translations(each, language))
+        return [*of_masters, *lectures(course, language)]
+
+    for translation in every_text():
+        translation.update(accept, english)
+    lines = (line for each in every_text() for line in (*each.problems(), *each.orphans()))
+    left = list(dict.fromkeys(lines))
     if course.owns_the_kit:
         catalogue.update(language)
         left += catalogue.problems(language)

@@ -51,16 +51,26 @@ def _drawn_or_as_typed(latex: str, is_block: bool) -> str:
     return mathml(latex, is_block) or html.escape(f"{dollars}{latex}{dollars}")
 
 
+def as_tex(latex: str, is_block: bool) -> str:
+    """For whatever draws the formula later: MathJax in a page, or Typst."""
+    shown = "block" if is_block else "inline"
+    return f'<span data-tex="{shown}">{html.escape(latex, quote=False)}</span>'
+
+
 @lru_cache(maxsize=4096)
-def to_html(text: str, formula: Formula = _drawn_or_as_typed, inline: bool = False) -> str:
+def to_html(
+    text: str, formula: Formula = _drawn_or_as_typed, inline: bool = False, pictures: bool = False
+) -> str:
     """With `inline`, the text is one phrase, and gets no paragraph around it."""
-    renderer = _renderer(formula)
-    return renderer.renderInline(text) if inline else renderer.render(text)
+    markdown = renderer(formula, pictures)
+    return markdown.renderInline(text) if inline else markdown.render(text)
 
 
 @cache
-def _renderer(formula: Formula) -> MarkdownIt:
-    markdown = parser()
+def renderer(formula: Formula, pictures: bool = False, **options: bool) -> MarkdownIt:
+    """`html=True` keeps an author's HTML, and `breaks=False` joins the lines of a paragraph."""
+    markdown = parser().enable(["image"] * pictures)
+    markdown.options.update(options)
     markdown.add_render_rule(
         "formula",
         lambda _self, tokens, at, *_rest: formula(tokens[at].content, tokens[at].markup == "$$"),

@@ -74,6 +74,13 @@ def draw(
     return replace(question, rubric=tuple(filled(point, values) for point in kind.rubric))
 
 
+def pitfalls(kind: Kind, question: Question) -> tuple[str, ...]:
+    """Those of a derivation, with this question's numbers."""
+    arguments = _as_arguments(question.given)
+    texts = kind.pitfalls if isinstance(kind, Open) else ()
+    return tuple(filled(text, {**arguments, **kind.values(**arguments)}) for text in texts)
+
+
 def _fair_draws(
     kind: Kind, rng: np.random.Generator, right: str, admits: Callable[[str], bool]
 ) -> Iterator[Given]:

@@ -129,6 +129,7 @@ class Open(Kind):
     """A short derivation, which a person marks. Each point of the rubric is worth one mark."""
 
     rubric: Sequence[str]
+    pitfalls: Sequence[str] = ()  # for a tutorial's key: a wrong turn, and what to say to it
     style: Style = "explain"
 
     def require_whole(self) -> None:
@@ -142,7 +143,7 @@ class Open(Kind):
 
     @property
     def texts(self) -> list[str]:
-        return [*super().texts, *self.rubric]
+        return [*super().texts, *self.rubric, *self.pitfalls]
 
 
 def catalogued(exercise: str, mistake_id: str, form: int = 0) -> Mistake:
@@ -152,3 +153,15 @@ def catalogued(exercise: str, mistake_id: str, form: int = 0) -> Mistake:
     if not (forms := [each for each in mistakes if each.id == mistake_id])[form:]:
         raise LookupError(f"the exercise {exercise} has no mistake {mistake_id}")
     return forms[form]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Discussion:
+    """The question that ends a notebook's tutorial. It has no marks, and no single answer."""
+
+    text: str
+    aim: str  # what a tutor should bring out
+
+    @property
+    def texts(self) -> list[str]:
+        return [self.text, self.aim]

@@ -1,7 +1,7 @@
 """The questions that the website offers for practice, which no exam asks.
 
-A hash of its numbers sets one draw in three aside. So a site and an exam need not know of each
-other, and it does not matter which of them is made first.
+A hash of its numbers sets one draw in three aside, for the site and for tutorials. So those and an
+exam need not know of each other, and it does not matter which is made first.
 """
 
 import hashlib

@@ -16,14 +16,21 @@ from d3pm_solutions.exams.shelf import Entry
 
 
 def make(
-    entries: Sequence[Entry], count: int, minutes: float | None, seed: int, language: str
+    entries: Sequence[Entry],
+    count: int,
+    minutes: float | None,
+    seed: int,
+    language: str,
+    earlier: Sequence[Version] = (),
 ) -> Exam:
     """A version's numbers depend on the seed and its number, and not on `count` or `language`.
 
-    No question is one of those that the website offers for practice.
+    No question is one of those that are set aside for practice and tutorials, unless the `earlier`
+    versions of this exam have it. So an exam that has been sat can always be drawn again.
     """
+    asked = {(q.kind, json.dumps(q.given)) for version in earlier for q in version.questions}
     with speaking(language):
-        columns = [_column(entry, at, count, seed) for at, entry in enumerate(entries, start=1)]
+        columns = [_column(entry, at, count, seed, asked) for at, entry in enumerate(entries, 1)]
         formulas = tuple(map(_, _formulas(entries)))
     rows = enumerate(zip(*columns, strict=True), start=1)
     versions = tuple(Version(str(number), questions) for number, questions in rows)
@@ -31,12 +38,13 @@ def make(
     return Exam(versions, float(minutes or needed), language, seed, formulas=formulas)
 
 
-def _column(entry: Entry, number: int, count: int, seed: int) -> list[Question]:
+def _column(
+    entry: Entry, number: int, count: int, seed: int, asked: set[tuple[str, str]]
+) -> list[Question]:
     """One question of the exam, as each version has it."""
-    is_shared = not entry.own and practice.is_offered(entry.kind)
 
     def admits(given: str) -> bool:
-        return not (is_shared and practice.is_set_aside(given))
+        return bool(entry.own) or not practice.is_set_aside(given) or (entry.name, given) in asked
 
     questions, taken = [], set[str]()
     for version in range(count):

@@ -50,6 +50,7 @@ def all_messages() -> dict[str, str]:
     for name, notebook in bank.homes().items():
         texts = [*bank.formulas(notebook), *bank.load(name).texts]
         origins |= {text: f"question/{name}" for text in texts if _has_words(text)}
+        origins |= dict.fromkeys(bank.discussion(notebook).texts, f"tutorial/{notebook}")
     for name in exercises.names():
         if isinstance(quiz := exercises.load(name), Quiz):
             origins |= {why: f"exercise/{name}" for _id, why in quiz.wrong.values()}

@@ -20,10 +20,14 @@ def given_away(course: Course, masters: Iterable[Master]) -> list[str]:
     lines = []
     for master in masters:
         code = "\n".join(cell.released for cell in master.cells if cell.is_code)
-        for (notebook, function), exercises in GIVEAWAYS.items():
-            if notebook == master.name and f"def {function}(" in code:
-                lines += _told(course, notebook, function, exercises)
+        for function in functions_in(master.name, code):
+            lines += _told(course, master.name, function, GIVEAWAYS[master.name, function])
     return lines
+
+
+def functions_in(notebook: str, code: str) -> list[str]:
+    """Those of a notebook's telling functions that this code defines."""
+    return [name for home, name in GIVEAWAYS if home == notebook and f"def {name}(" in code]
 
 
 def _told(course: Course, notebook: str, function: str, exercises: Sequence[str]) -> list[str]:

@@ -7,12 +7,14 @@ from pathlib import Path
 
 from course.errors import InputError
 from course.language import ENGLISH, require_language
+from d3pm_solutions.assignment import lectures
 from d3pm_solutions.assignment.course_directory import Course
 from d3pm_solutions.common import material
 from d3pm_solutions.publishing import diagrams
 from d3pm_solutions.publishing.release import release
 
-_MADE = ("source", "translations", "nbgrader_config.py", "release", "gradebook.db")
+_COPIED = ("source", "translations", lectures.FOLDER)
+_MADE = (*_COPIED, "nbgrader_config.py", "release", "gradebook.db")
 
 
 def create(path: Path, language: str = ENGLISH) -> None:
@@ -36,7 +38,7 @@ def create(path: Path, language: str = ENGLISH) -> None:
 def _fill(root: Path, language: str) -> None:
     # Messages and diagrams are the installed unit's, so only the prose is the instructor's to edit.
     skipped = shutil.ignore_patterns(".*", "*.po", diagrams.FOLDER)
-    for each in ("source", "translations"):
+    for each in _COPIED:
         shutil.copytree(material.ROOT / each, root / each, ignore=skipped)
     config = (material.ROOT / "nbgrader_config.py").read_text(encoding="utf-8")
     config = config.replace(

@@ -13,6 +13,7 @@ from course.errors import InputError
 from course.files import write
 from course.language import ENGLISH
 from d3pm_solutions.assignment.course_directory import Assignment, Course
+from d3pm_solutions.assignment.lectures import lectures
 from d3pm_solutions.assignment.parsing import read_notebook
 from d3pm_solutions.assignment.soundness import require_sound
 from d3pm_solutions.assignment.translations import translations
@@ -45,6 +46,8 @@ def release(course: Course, check: bool = False) -> Report:
         files = stored_numbers.generate(course, translated)
         report.drifted += _sync(generated_files.FOLDER, files, check, stored_numbers.equivalent)
         generated_files.read.cache_clear()
+    for lecture in (each for language in translated for each in lectures(course, language)):
+        report.untranslated += lecture.problems() + (lecture.orphans() if check else [])
     return release_editions(published(course), check, report)
 
 

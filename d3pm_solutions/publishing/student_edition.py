@@ -9,7 +9,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 from nbgrader.preprocessors import NbGraderPreprocessor
 from traitlets import List, Unicode
 
-from course import generated_files, quizzes
+from course import generated_files
 from course.errors import InputError
 from course.language import ENGLISH, speaking
 from d3pm_solutions.assignment.course_directory import Assignment, Course
@@ -18,11 +18,11 @@ from d3pm_solutions.assignment.parsing import inlined
 from d3pm_solutions.assignment.soundness import require_sound
 from d3pm_solutions.assignment.translations import translation_of
 from d3pm_solutions.publishing import diagrams, edits, kit_archive
+from d3pm_solutions.publishing.cells import quiz_in
 from d3pm_solutions.publishing.rendering import render
 
 FORMAT = 1
 
-_QUIZ_CELL = re.compile(r"""widgets\.quiz\(["']([^"']+)["']\)""")
 _GITHUB = re.compile(r"https://github\.com/([\w.-]+/[\w.-]+?)(?:\.git)?(?:/tree/([\w./-]+?))?/?")
 _FOLDED = {"cellView": "form", "jupyter": {"source_hidden": True}}
 
@@ -65,9 +65,8 @@ def for_students(
             cell.source = inlined(cell, texts.get(cell.id, cell.source))
         _drop_unused_pictures(cell)
     edits.apply(nb, master)
-    known = quizzes.shipped() | master.library.own_quizzes
     with speaking(language):
-        cells = [each for cell in nb.cells for each in (cell, *_plain_quiz(cell, known))]
+        cells = [each for cell in nb.cells for each in (cell, *_plain_quiz(cell, master))]
         first_code = next((i for i, c in enumerate(cells) if c.cell_type == "code"), len(cells))
         cells[first_code:first_code] = _opening(nb, assignment, master, language, embed_kit)
     nb.cells = cells
@@ -128,8 +127,8 @@ def repository(course: Course) -> tuple[str, str] | None:
     return match[1], match[2] or "main"
 
 
-def _plain_quiz(cell: NotebookNode, known: dict[str, quizzes.Quiz]) -> list[NotebookNode]:
+def _plain_quiz(cell: NotebookNode, master: Master) -> list[NotebookNode]:
     """For a cell that shows a practice quiz, the same quiz for a viewer that runs no widgets."""
-    if cell.cell_type != "code" or not (match := _QUIZ_CELL.fullmatch(cell.source.strip())):
+    if not (quiz := quiz_in(cell, master)):
         return []
-    return [new_markdown_cell(render("plain_quiz.md", quiz=known[match[1]]), id=f"{cell.id}-plain")]
+    return [new_markdown_cell(render("plain_quiz.md", quiz=quiz), id=f"{cell.id}-plain")]

@@ -28,7 +28,8 @@ def label(recorded: bool) -> str:
         return ""
     notice = _("**Recorded run.** This was made beforehand on a CPU, and not with your code.")
     edge = f"border-left:4px solid rgb({tables.ORANGE});background:rgba({tables.ORANGE},.12)"
-    return prose(to_html(notice), f"{edge};padding:3px 10px;max-width:54em")
+    paragraph = prose(to_html(notice), f"{edge};padding:3px 10px;max-width:54em")
+    return f'<div class="d3pm-recorded">{paragraph}</div>'
 
 
 def bar(share: float, colour: str, width: str) -> str:

@@ -1,13 +1,15 @@
 """The unit's kinds of question: a folder for each notebook, and there a module for each kind.
 
-A module defines `question`. A folder's `FORMULAS` are its notebook's lines of the formula sheet.
+A module defines `question`. A folder's `FORMULAS` are its notebook's lines of the formula sheet,
+and its `DISCUSSION` ends that notebook's tutorial. `SHOWS_HOMEWORK` says that its formulas or
+workings hold something that the notebook asks students to find.
 """
 
 from functools import cache
 from importlib import import_module
 from pathlib import Path
 
-from d3pm_solutions.exams.kinds import Kind
+from d3pm_solutions.exams.kinds import Discussion, Kind
 
 
 @cache
@@ -24,3 +26,11 @@ def load(name: str) -> Kind:
 def formulas(notebook: str) -> list[str]:
     """In English."""
     return import_module(f"{__name__}.nb{notebook}").FORMULAS
+
+
+def discussion(notebook: str) -> Discussion:
+    return import_module(f"{__name__}.nb{notebook}").DISCUSSION
+
+
+def shows_homework(notebook: str) -> bool:
+    return getattr(import_module(f"{__name__}.nb{notebook}"), "SHOWS_HOMEWORK", False)

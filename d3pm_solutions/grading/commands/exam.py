@@ -124,6 +124,7 @@ def _drawn(
         minutes,
         seed,
         options.language or (earlier.language if earlier.versions else course.language),
+        earlier.versions if seed == earlier.seed else (),
     )
 
 

@@ -1,27 +1,22 @@
 """An exam on paper: `papers.pdf` for the students, and `keys.pdf` for whoever marks."""
 
 from concurrent.futures import ThreadPoolExecutor
-from string import ascii_uppercase
 from typing import Any
 
 from course.language import speaking
 from d3pm_solutions.common.messages import _
-from d3pm_solutions.exams.filling import as_answer
 from d3pm_solutions.exams.papers import Exam, Question, Version
+from d3pm_solutions.publishing.printing import questions
 from d3pm_solutions.publishing.printing.markup import to_typst
-from d3pm_solutions.publishing.printing.typesetting import pdf
+from d3pm_solutions.publishing.printing.typesetting import pdf, settings
 
 _FORMULAS_ON_A_PAGE = 23  # in small type, on either size of paper and in every language
 
 
 def pdfs(exam: Exam, title: str) -> dict[str, bytes]:
-    language, _dash, region = exam.language.partition("-")
     with speaking(exam.language):
         content = {
-            "title": title,
-            "paper": exam.paper,
-            "language": language,
-            "region": region if len(region) == 2 else None,
+            **settings(title, exam.paper),
             "words": _words(exam),
             "formulas": list(map(to_typst, exam.formulas)),
             "small-formulas": 16 < len(exam.formulas) <= _FORMULAS_ON_A_PAGE,
@@ -77,29 +72,14 @@ def _words(exam: Exam) -> dict[str, Any]:
 
 
 def _version(version: Version) -> dict[str, Any]:
-    questions = list(map(_question, version.questions))
-    return {"version": version.version, "code": version.code, "questions": questions}
+    asked = list(map(_question, version.questions))
+    return {"version": version.version, "code": version.code, "questions": asked}
 
 
 def _question(question: Question) -> dict[str, Any]:
     worth = _("1 mark") if question.points == 1 else _("{marks} marks")
-    options = zip(ascii_uppercase, map(to_typst, question.options), strict=False)
-    return {
-        "number": question.number,
-        "title": _("Question {number}").format(number=question.number),
+    return questions.content(question) | {
         "box": _("Answer {number}").format(number=question.number),
-        "form": question.form,
         "points": f"{question.points:g}",
-        "worth": worth.format(marks=f"{question.points:g}"),
-        "minutes": question.minutes,
-        "text": to_typst(question.text),
-        "options": list(options),
-        "answer": _shown(question.answer),
-        "working": to_typst(question.working),
-        "rubric": list(map(to_typst, question.rubric)),
-        "wrong": [(_shown(each.answer), to_typst(each.told)) for each in question.wrong],
+        "worth": f"({worth.format(marks=f'{question.points:g}')})",
     }
-
-
-def _shown(answer: float | str | None) -> str:
-    return as_answer(answer).replace("-", "−")

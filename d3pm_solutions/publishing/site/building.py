@@ -1,9 +1,8 @@
 """Builds the website of a course, in each of its languages."""
 
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from pathlib import Path
 
 import nbformat
@@ -12,15 +11,15 @@ from course.errors import InputError
 from course.files import write
 from course.language import speaking
 from d3pm_solutions.assignment.course_directory import Assignment, Course, unit
-from d3pm_solutions.assignment.masters import Master
 from d3pm_solutions.assignment.parsing import inlined, read_notebook
 from d3pm_solutions.assignment.parts import PARTS
-from d3pm_solutions.assignment.translations import translation_of
 from d3pm_solutions.common import material
 from d3pm_solutions.common.messages import _
 from d3pm_solutions.grading.isolation.capacity import default_jobs
 from d3pm_solutions.grading.isolation.limits import Limits
-from d3pm_solutions.publishing import editions, giveaways, student_edition
+from d3pm_solutions.publishing import giveaways, student_edition
+from d3pm_solutions.publishing.chapters import Chapter, Homes, Say, chapters, homes_of
+from d3pm_solutions.publishing.printing import reader
 from d3pm_solutions.publishing.rendering import render
 from d3pm_solutions.publishing.site import (
     answering,
@@ -30,26 +29,12 @@ from d3pm_solutions.publishing.site import (
     pages,
     practising,
     searching,
-    solved_run,
     tasks,
 )
 from d3pm_solutions.publishing.site.figures import Figures
+from d3pm_solutions.publishing.slides import decks, lecturing
 
-Say = Callable[[str], None]
-Homes = dict[str, tuple[Assignment, Master]]  # by the notebook's name
 _OUR_PAGES = ("index", "search", "glossary")
-
-
-@dataclass(frozen=True, eq=False)
-class _Notebook:
-    assignment: Assignment
-    master: Master
-    language: str
-    edition: nbformat.NotebookNode  # with the kit in it
-
-    @property
-    def folder(self) -> str:
-        return _folder(self.assignment.course, self.language)
 
 
 def build(course: Course, out: Path, names: Sequence[str], say: Say, warn: Say) -> None:
@@ -58,75 +43,61 @@ def build(course: Course, out: Path, names: Sequence[str], say: Say, warn: Say) 
     homes = _homes(course, names)
     if not names and (left := [a.name for a in course.assignments if _is_left_out(a, homes)]):
         say(f"Left out: {', '.join(left)}. To choose what is published, use --assignment.")
-    assignments = {assignment.name: assignment for assignment, _master in homes.values()}
-    for line in (line for each in assignments.values() for line in editions.warnings(each)):
-        warn(line)
     for line in giveaways.given_away(course, (master for _assignment, master in homes.values())):
         warn(line)
-    notebooks = [
-        _notebook(assignment, master, language, warn)
-        for language in course.languages
-        for assignment, master in homes.values()
-    ]
+    lectures = {each: lecturing.read(course, homes, each, warn) for each in course.languages}
     libraries = _libraries(warn)
     live = {master: tasks.tasks_of(master) for _assignment, master in homes.values() if libraries}
     with tempfile.TemporaryDirectory() as temporary:
         site, sources, texts = (Path(temporary, name) for name in ("site", "sources", "texts"))
-        practice = {notebook: _write_practice(notebook, site) for notebook in notebooks}
-        workers = ThreadPoolExecutor(default_jobs(Limits()))
-        try:
-            runs = workers.map(lambda n: solved_run.run(n.edition, n.master, n.language), notebooks)
-            for number, (notebook, run) in enumerate(zip(notebooks, runs, strict=True), start=1):
-                say(f"{number}/{len(notebooks)} {notebook.master.name}, {notebook.language}")
-                assignment, master = notebook.assignment, notebook.master
-                language = notebook.language
-                context = pages.Context(
-                    master,
-                    run,
-                    tasks=live.get(master),
-                    figures=Figures(assignment.files),
-                    colab=student_edition.colab_link(assignment, master, language),
-                    others=homes,
-                    practice=practice[notebook],
-                )
-                _write_page(notebook, context, sources, site)
-                broken = (f"{master.name}: {fault}" for fault in context.figures.faults)
-                for line in [*run.warnings, *broken] if language == course.language else ():
-                    warn(line)
-            python = answering.write_python(site, libraries, live) if libraries else {}
-            for language in course.languages:
-                _write_front_page(course, homes, language, sources / language, bool(python))
-                with speaking(language):
-                    answering.write_settings(sources / language, language, python)
+        done: list[Chapter] = []
+        for chapter in chapters(homes, course.languages, say, warn):
+            assignment, master, language = chapter.assignment, chapter.master, chapter.language
+            tell = warn if language == course.language else lambda _line: None
+            context = pages.Context(
+                master,
+                chapter.run,
+                tasks=live.get(master),
+                figures=Figures(assignment.files),
+                colab=student_edition.colab_link(assignment, master, language),
+                others=homes,
+                practice=_write_practice(chapter, site),
+                slides=_write_slides(chapter, lectures[language].get(chapter.name), site, tell),
+            )
+            _write_page(chapter, context, sources, site)
+            for fault in context.figures.faults:
+                tell(f"{master.name}: {fault}")
+            done.append(chapter)
+        python = answering.write_python(site, libraries, live) if libraries else {}
+        for language in course.languages:
+            has_reader = _write_reader([c for c in done if c.language == language], site, warn)
+            source = sources / language
+            _write_front_page(course, homes, language, source, bool(python), has_reader)
+            with speaking(language):
+                answering.write_settings(source, language, python)
+        with ThreadPoolExecutor(default_jobs(Limits())) as workers:
             warnings = workers.map(
                 lambda each: generating.generate(sources / each, site / _folder(course, each)),
                 course.languages,
             )
             for line in dict.fromkeys(line for lines in warnings for line in lines):
                 warn(line)
-        finally:
-            workers.shutdown(cancel_futures=True)
         searching.write_texts(site, texts)
         generating.add_shared_files(site, texts)
+        for name, content in decks.scripts().items():
+            write(site / decks.FOLDER / name, content)
         write(site / "LICENSE.txt", (material.ROOT / "LICENSE").read_bytes())
         folder.replace(out, site)
 
 
 def _homes(course: Course, names: Sequence[str]) -> Homes:
-    """Each notebook, with the first of the assignments that has it.
-
-    A later part shows answers to an earlier one, so a class's site has it only when it is named.
-    """
+    """A later part shows answers to an earlier one, so a class's site has it only if named."""
     is_the_unit = course.root.samefile(material.ROOT)
-    homes: Homes = {}
-    for name in names or [p.name for p in PARTS.values() if is_the_unit or not p.builds_on]:
-        assignment = course.assignment(name)
-        if assignment.needs_stock_nbgrader:
-            raise InputError(f"{name} uses AUTOTEST or another kernel, so it can have no pages")
-        for path, master in zip(assignment.master_paths, assignment.masters, strict=True):
-            first, _master = homes.setdefault(master.name, (assignment, master))
-            if path not in first.master_paths or master.name in _OUR_PAGES:
-                raise InputError(f"{path}: another page is called {master.name}; rename this one")
+    usual = [part.name for part in PARTS.values() if is_the_unit or not part.builds_on]
+    homes = homes_of(course, names or usual)
+    for name in (name for name in homes if name in _OUR_PAGES):
+        path = homes[name][0].source / f"{name}.ipynb"
+        raise InputError(f"{path}: another page is called {name}; rename this one")
     return homes
 
 
@@ -146,43 +117,54 @@ def _is_left_out(assignment: Assignment, homes: Homes) -> bool:
     return any(path.stem not in homes for path in assignment.master_paths)
 
 
-def _notebook(assignment: Assignment, master: Master, language: str, warn: Say) -> _Notebook:
-    translation = translation_of(assignment, f"{master.name}.ipynb", language)
-    if problems := translation.problems():
-        warn(
-            f"{master.name}: {len(problems)} of its cells stay in English in {language}; "
-            f"`d3pm translate {language}` lists them"
-        )
-    edition = editions.notebook(assignment, master, language, translation.current(), embed_kit=True)
-    return _Notebook(assignment, master, language, edition)
-
-
-def _write_practice(notebook: _Notebook, site: Path) -> str:
+def _write_practice(chapter: Chapter, site: Path) -> str:
     """Returns the path of the questions from the page. Empty if the notebook has none."""
-    with speaking(notebook.language):
-        pools = practising.pools_of(notebook.master.name)
+    with speaking(chapter.language):
+        pools = practising.pools_of(chapter.name)
     if not pools:
         return ""
-    path = f"{practising.FOLDER}/{notebook.master.name}.json"
-    write(site / notebook.folder / path, pools)
+    path = f"{practising.FOLDER}/{chapter.name}.json"
+    write(_beside(chapter, site) / path, pools)
     return path
 
 
-def _write_page(notebook: _Notebook, context: pages.Context, sources: Path, site: Path) -> None:
+def _write_slides(chapter: Chapter, lecture: lecturing.Text | None, site: Path, warn: Say) -> str:
+    """The same for its lecture, which goes out without the notes."""
+    if not lecture:
+        return ""
+    top = "../../" if _folder(chapter.assignment.course, chapter.language) else "../"
+    slides = lecturing.shown(lecture, chapter, warn, with_notes=False)
+    path = f"{decks.FOLDER}/{chapter.name}.html"
+    write(_beside(chapter, site) / path, decks.page(slides, chapter.language, top + decks.FOLDER))
+    return path
+
+
+def _write_reader(in_one_language: list[Chapter], site: Path, warn: Say) -> bool:
+    """A site is of use without it, so a missing font does not stop the build."""
+    try:
+        content = reader.pdf(in_one_language, paper="a4")
+    except InputError as error:
+        warn(f"The site has no {reader.FILE} in {in_one_language[0].language}: {error}")
+        return False
+    write(_beside(in_one_language[0], site) / reader.FILE, content)
+    return True
+
+
+def _write_page(chapter: Chapter, context: pages.Context, sources: Path, site: Path) -> None:
     """The page's source, for Sphinx, its figures, and the notebook that it offers."""
-    language, file = notebook.language, f"{notebook.master.name}.ipynb"
+    language, file = chapter.language, f"{chapter.name}.ipynb"
     with speaking(language):
-        page = pages.page(notebook.edition, context)
-    for name, content in notebook.assignment.files.items():  # the prose may show or link to one
+        page = pages.page(chapter.edition, context)
+    for name, content in chapter.assignment.files.items():  # the prose may show or link to one
         write(sources / language / name, content)
     write(sources / language / file, nbformat.writes(page).encode())
-    beside = {**context.figures.used, context.download: nbformat.writes(notebook.edition).encode()}
+    beside = {**context.figures.used, context.download: nbformat.writes(chapter.edition).encode()}
     for path, content in beside.items():
-        write(site / notebook.folder / path, content)
+        write(_beside(chapter, site) / path, content)
 
 
 def _write_front_page(
-    course: Course, homes: Homes, language: str, source: Path, has_python: bool
+    course: Course, homes: Homes, language: str, source: Path, has_python: bool, has_reader: bool
 ) -> None:
     contents: dict[str, list[str]] = {}
     for name, (assignment, _master) in homes.items():
@@ -205,9 +187,15 @@ def _write_front_page(
             language=language,
             top=top,
             has_python=has_python,
+            reader=reader.FILE if has_reader else "",
         )
         generating.configure(source, language, list(homes), top, switch)
     write(source / "index.md", front.encode())
+
+
+def _beside(chapter: Chapter, site: Path) -> Path:
+    """The folder of its page."""
+    return site / _folder(chapter.assignment.course, chapter.language)
 
 
 def _folder(course: Course, language: str) -> str:

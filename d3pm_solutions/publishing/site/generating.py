@@ -1,6 +1,5 @@
 """Runs the site's tools: Sphinx with MyST-NB and the theme Furo, and Pagefind for the search."""
 
-import importlib.util
 import io
 import json
 import os
@@ -17,11 +16,11 @@ from course.errors import InputError
 from course.files import write
 from course.language import N_
 from d3pm_solutions.common.messages import _
+from d3pm_solutions.publishing import tools
+from d3pm_solutions.publishing.demonstrations import playback
 from d3pm_solutions.publishing.site import glossary_page
 
 _THEME = Path(__file__).with_name("theme")
-_MATHJAX = "sphinx-mathjax-offline"
-_TOOLS = ("sphinx", "myst_nb", "furo", "pagefind", "pagefind_bin", _MATHJAX)
 _THEME_WORDS = (
     *(N_("Skip to content"), N_("Back to top"), N_("On this page")),
     *(N_("Home"), N_("Previous"), N_("Next"), N_("Search"), N_("More results")),
@@ -35,14 +34,6 @@ _THEME_WORDS = (
 _NOT_PUBLISHED = ("searchindex.js", "objects.inv", ".buildinfo")
 
 
-def require_tools() -> None:
-    if missing := [name for name in _TOOLS if not importlib.util.find_spec(name)]:
-        raise InputError(
-            f"the website needs {missing[0]}. `python start.py site DIR` installs its tools, "
-            'and so does `pip install ".[site]"` in a clone'
-        )
-
-
 def configure(
     source: Path, language: str, names: list[str], top: str, switch: Mapping[str, tuple[str, str]]
 ) -> None:
@@ -52,6 +43,8 @@ def configure(
     its folder from there.
     """
     shutil.copytree(_THEME, source / "_theme", ignore=shutil.ignore_patterns("__pycache__"))
+    for path in (playback.SCRIPT, playback.STYLE_SHEET):
+        shutil.copy(path, source / "_theme/static")
     locale = language.replace("-", "_")
     languages = [language, *switch]
     write(source / f"{glossary_page.NAME}.ipynb", glossary_page.source(names, languages))
@@ -84,9 +77,7 @@ def add_shared_files(site: Path, texts: Path) -> None:
     """The search index of those `texts`, and the part of MathJax that the pages use."""
     index = site / "pagefind"
     _run("pagefind", "--silent", "--site", texts, "--output-path", index)
-    package = importlib.util.find_spec(_MATHJAX)
-    assert package and package.origin
-    mathjax = Path(package.origin).parent / "static/mathjax"
+    mathjax = tools.mathjax()
     for path in [mathjax / "tex-chtml-full.js", *mathjax.glob("output/chtml/fonts/woff-v2/*")]:
         write(site / "mathjax" / path.relative_to(mathjax), path.read_bytes())
     write(site / ".nojekyll", b"")  # or GitHub Pages would hide the folders that begin with _

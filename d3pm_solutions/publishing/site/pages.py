@@ -15,21 +15,19 @@ from course.markup import FORMULA, to_html
 from d3pm_solutions.assignment.masters import Master, MasterCell
 from d3pm_solutions.assignment.parsing import inlined
 from d3pm_solutions.common.messages import _
+from d3pm_solutions.publishing import cells
+from d3pm_solutions.publishing.demonstrations.outputs import picture
+from d3pm_solutions.publishing.demonstrations.pictures import lightened
+from d3pm_solutions.publishing.demonstrations.solved_run import SolvedRun
 from d3pm_solutions.publishing.rendering import render
 from d3pm_solutions.publishing.site import tasks
 from d3pm_solutions.publishing.site.figures import Figures
-from d3pm_solutions.publishing.site.pictures import lightened
-from d3pm_solutions.publishing.site.solved_run import SolvedRun
 
 DOWNLOADS = "notebooks"
 
-_TEXT_STUB = "YOUR ANSWER HERE"
-_WIDGET_CALL = re.compile(r"widgets\.\w+\([^()]*\)")
 _NOTEBOOK_LINK = re.compile(r"\[([^\]]*)\]\((?:\.\./[\w-]+/|\./)?([^/():#]+)\.ipynb(?:#[^()]*)?\)")
 _SUMMARY = re.compile(r"<summary>.*?</summary>")
 _DIRECTIVE = re.compile(r"(?m)^([ \t>]*(?:`{3,}|~{3,}))[ \t]*\{.*")
-# In a pause: "Save the notebook. When you come back, choose Run → …".
-_ABOUT_MENUS = re.compile(r"(?<=[.。])[^.。；\n]*[.。；][^.。\n]*Run →[^.。\n]*[.。]")
 
 
 @dataclass(frozen=True)
@@ -43,6 +41,7 @@ class Context:
     colab: str
     others: Collection[str]  # the notebooks that a link can lead to
     practice: str  # the path of its questions, if it has any
+    slides: str  # and that of its lecture
 
     @property
     def download(self) -> str:
@@ -61,27 +60,26 @@ def page(edition: NotebookNode, context: Context) -> NotebookNode:
     master = context.master
     masters = {cell.id: cell for cell in master.cells}
     shown = [copy.deepcopy(c) for c in edition.cells if c.id in masters and c.id != "hand-in"]
-    if not (shown and shown[0].cell_type == "markdown" and shown[0].source.lstrip()[:2] == "# "):
-        shown.insert(0, new_markdown_cell(f"# `{master.name}`"))
-    title, *rest = shown
+    title, *rest = cells.titled(shown, master.name)
     title.source = _prose(title, context)
     offer = render(
         "site/offer.html",
         notebook=master.name,
         download=context.download,
         colab=context.colab,
+        slides=context.slides,
         has_answers=any(map(context.is_typed_here, master.cells)),
     )
-    cells = [title, _html(offer)]
+    parts = [title, _html(offer)]
     for cell in rest:
-        cells.append(_html(f'<div class="d3pm-place" id="cell-{html.escape(cell.id)}"></div>'))
-        cells += _cells(cell, masters[cell.id], context)
+        parts.append(_html(f'<div class="d3pm-place" id="cell-{html.escape(cell.id)}"></div>'))
+        parts += _cells(cell, masters[cell.id], context)
     if context.practice:
-        cells.append(_html('<div class="d3pm-place" id="d3pm-practice"></div>'))
-        cells.append(new_markdown_cell(f"## {_('Practise by hand')}"))
-        cells.append(_html(render("site/practice.html", pools=context.practice)))
+        parts.append(_html('<div class="d3pm-place" id="d3pm-practice"></div>'))
+        parts.append(new_markdown_cell(f"## {_('Practise by hand')}"))
+        parts.append(_html(render("site/practice.html", pools=context.practice)))
     language = {"name": "python", "pygments_lexer": "ipython3"}
-    return new_notebook(cells=cells, metadata={"language_info": language})
+    return new_notebook(cells=parts, metadata={"language_info": language})
 
 
 def _cells(cell: NotebookNode, master: MasterCell, context: Context) -> Iterator[NotebookNode]:
@@ -98,8 +96,8 @@ def _cells(cell: NotebookNode, master: MasterCell, context: Context) -> Iterator
     elif not _is_a_button(master, context):
         # The solved run's check would show a pass under an answer that nobody has written.
         outputs = () if master.judged else context.run.outputs.get(cell.id, ())
-        cell.outputs = list(map(_lighter, outputs))
-        if cell.outputs and _WIDGET_CALL.fullmatch(cell.source.strip()):
+        cell.outputs = list(map(_lighter, copy.deepcopy(outputs)))
+        if cell.outputs and cells.is_a_widget(cell):
             cell.metadata["tags"] = ["remove-input"]
         yield cell
         if "solved(" in cell.source and not cell.outputs:
@@ -108,7 +106,7 @@ def _cells(cell: NotebookNode, master: MasterCell, context: Context) -> Iterator
 
 def _answer(cell: NotebookNode, master: MasterCell, context: Context) -> Iterator[NotebookNode]:
     """An editor, a box for prose, or the stub alone. Then the hints."""
-    is_here, has_text = context.is_typed_here(master), cell.source.strip() != _TEXT_STUB
+    is_here, has_text = context.is_typed_here(master), cell.source.strip() != cells.TEXT_STUB
     if task := context.task(master):
         yield _html(render("site/exercise.html", task=task, name=next(iter(task.checks))))
     elif is_here:
@@ -148,7 +146,7 @@ def _prose(cell: NotebookNode, context: Context) -> str:
         is_published = unquote(match[2]) in context.others
         return f"[{match[1]}]({match[2]}.ipynb)" if is_published else match[1]
 
-    text = _ABOUT_MENUS.sub("", cell.source) if cell.id == "pause" else cell.source
+    text = cells.without_menus(cell)
     text = _NOTEBOOK_LINK.sub(link, context.figures.resolved(cell, inlined(cell, text)))
     text = _SUMMARY.sub(lambda m: FORMULA.sub(r'<span class="math">\\(\1\\)</span>', m[0]), text)
     return _DIRECTIVE.sub(r"\1", text)
@@ -156,12 +154,9 @@ def _prose(cell: NotebookNode, context: Context) -> str:
 
 def _lighter(output: NotebookNode) -> NotebookNode:
     data = output.get("data", {})
-    if png := data.pop("image/png", ""):
-        alt = html.escape(data.get("text/plain", ""))
-        width = output.metadata.get("image/png", {}).get("width")
-        size = f' width="{width}"' if width else ""
-        source = f"data:image/png;base64,{''.join(png.split())}"
-        data.setdefault("text/html", f'<img src="{source}" alt="{alt}"{size}>')
+    if "image/png" in data:
+        data.setdefault("text/html", picture(output))
+        del data["image/png"]
     if "text/html" in data:
         data["text/html"] = lightened(data["text/html"])
     return output

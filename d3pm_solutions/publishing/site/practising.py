@@ -5,7 +5,7 @@ import json
 
 from course.checking import cards
 from d3pm_solutions.common.messages import _
-from d3pm_solutions.common.prose import to_html
+from d3pm_solutions.common.prose import as_tex, to_html
 from d3pm_solutions.exams import practice
 from d3pm_solutions.exams.papers import Question
 
@@ -36,15 +36,10 @@ def _question(question: Question) -> dict[str, object]:
     return {
         "kind": question.kind,
         "given": question.given,
-        "text": to_html(question.text, _for_mathjax),
-        "options": [to_html(option, _for_mathjax, inline=True) for option in question.options],
+        "text": to_html(question.text, as_tex),
+        "options": [to_html(option, as_tex, inline=True) for option in question.options],
         "answer": question.answer,
         "tolerance": question.tolerance,
-        "wrong": [[w.answer, to_html(w.told, _for_mathjax, inline=True)] for w in question.wrong],
-        "working": to_html(question.working, _for_mathjax),
+        "wrong": [[w.answer, to_html(w.told, as_tex, inline=True)] for w in question.wrong],
+        "working": to_html(question.working, as_tex),
     }
-
-
-def _for_mathjax(latex: str, is_block: bool) -> str:
-    shown = "block" if is_block else "inline"
-    return f'<span data-tex="{shown}">{html.escape(latex, quote=False)}</span>'

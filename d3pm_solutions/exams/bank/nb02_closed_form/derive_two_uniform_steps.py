@@ -47,4 +47,10 @@ question = Open(
         r"The result is matched with $(1 - \beta) I + \beta J$, which gives $\beta = @result$. "
         "Carry a slip forward.",
     ],
+    pitfalls=[
+        r"They add the two values of $\beta$. Ask what has become of the tokens that both steps "
+        "touched.",
+        "They square $J$ entry by entry. Ask for one entry of the product, as a row times a "
+        "column.",
+    ],
 )

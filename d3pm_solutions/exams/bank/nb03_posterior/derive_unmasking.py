@@ -44,4 +44,10 @@ question = Open(
         "The weights are divided by their sum, @total, however that is found. That gives @result "
         "for $x_0$. Carry a slip forward.",
     ],
+    pitfalls=[
+        r"They answer @beta, which is $\beta_t$. That looks forwards from a clean token. Ask "
+        "which tokens we know ours to be among.",
+        r"They give MASK the likelihood $\beta_t$. Ask how likely a MASK is to be MASK one step "
+        "later.",
+    ],
 )

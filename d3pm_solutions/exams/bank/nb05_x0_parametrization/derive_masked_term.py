@@ -48,4 +48,9 @@ question = Open(
         "That KL is weighted by @masked, the chance of MASK, which gives @result bits. Carry a "
         "slip forward.",
     ],
+    pitfalls=[
+        "They stop at the KL from MASK, @kl bits. Ask how often the token is MASK at time $t$.",
+        "They give the model the belief itself as its step. Ask whether that model could ever "
+        "leave a MASK masked.",
+    ],
 )

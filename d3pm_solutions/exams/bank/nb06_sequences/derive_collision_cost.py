@@ -47,4 +47,10 @@ question = Open(
         "That cost is paid once, or twice in a collision, so the bound is @bound bits. Adding the "
         "terms one by one earns this mark too. Carry a slip forward.",
     ],
+    pitfalls=[
+        "They take the chance of a collision to be $1/T$. Ask whether the three steps reveal "
+        "equal shares on this schedule.",
+        "They count every collision as nonsense. Ask whether two independent draws can agree by "
+        "luck.",
+    ],
 )

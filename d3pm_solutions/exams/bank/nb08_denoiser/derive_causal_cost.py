@@ -41,4 +41,8 @@ question = Open(
         "probability @m.",
         "(b) The second half is as in (a), so the sum is @causal bits. Carry a slip forward.",
     ],
+    pitfalls=[
+        "They let every blank pay in (a). Ask what a blank costs when its partner is in view.",
+        "They let every blank pay in (b). Ask which way a blank in the second half has to look.",
+    ],
 )

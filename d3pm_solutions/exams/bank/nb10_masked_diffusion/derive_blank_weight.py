@@ -47,4 +47,10 @@ question = Open(
         r"(b) There are $@visible! \times @later!$ such orders among $@L!$, which gives @weight. "
         "Carry a slip forward.",
     ],
+    pitfalls=[
+        "They multiply by a binomial coefficient. Ask whether $c$ belongs to one set of "
+        "positions, or to every set of that size.",
+        "They forget to divide by $m$, and the two weights differ. Ask them to write the "
+        "integral out before they fill it in.",
+    ],
 )

@@ -40,4 +40,10 @@ question = Open(
         "(c) It tends to 0, because several jumps become nearly certain, and they leave the token "
         "where it is.",
     ],
+    pitfalls=[
+        "They ask only for one jump to state @j. Ask what the other count must be for the token "
+        "to move.",
+        "They say that a long leap is sure to move the token. Ask them to read the rule again, "
+        "for a token that draws five jumps.",
+    ],
 )

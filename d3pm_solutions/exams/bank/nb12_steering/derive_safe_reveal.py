@@ -48,4 +48,10 @@ question = Open(
         "(b) That is at most @rival, which is compared with the bound of (a). Accept any sound "
         "bound that is small enough, and carry a slip forward.",
     ],
+    pitfalls=[
+        "They multiply the three confidences. Ask where the question says that the blanks are "
+        "independent.",
+        "They bound one rival by all that is left over. That is sound, but may be too weak. Ask "
+        "what a rival must get wrong.",
+    ],
 )

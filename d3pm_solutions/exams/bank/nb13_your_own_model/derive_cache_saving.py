@@ -42,4 +42,10 @@ question = Open(
         "(d) A block never attends to later blocks. To say only that its tokens do not change "
         "earns nothing.",
     ],
+    pitfalls=[
+        "They leave the extra runs out of (b). Ask what the cache would then hold for a token "
+        "that the last call revealed.",
+        "They say in (d) that a finished block's tokens never change. Ask whether its keys "
+        "would, if it could see the next block.",
+    ],
 )

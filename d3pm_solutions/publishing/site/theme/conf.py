@@ -40,8 +40,8 @@ html_sidebars = {
 pygments_dark_style = "github-dark"
 templates_path = ["templates"]
 html_static_path = ["static"]
-html_css_files = ["site.css", "answering.css"]
-html_js_files = ["site.js", "answering.js"]
+html_css_files = ["playback.css", "site.css", "answering.css"]
+html_js_files = ["playback.js", "site.js", "answering.js"]
 html_copy_source = html_use_index = html_show_copyright = html_scaled_image_link = False
 html_search_language = "en"  # Sphinx's own index is not used, and its Chinese one fails
 

@@ -1,40 +1,5 @@
-// Plays back the widgets that playback.py recorded, enlarges pictures, fits what is wide to the
-// page, and keeps the reader's place across languages.
-
-async function bringToLife(form) {
-  const bytes = Uint8Array.from(atob(form.dataset.recording), (c) => c.charCodeAt(0));
-  const unzipped = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
-  const { states, frames } = await new Response(unzipped).json();
-
-  function draw(event) {
-    let state = states;
-    for (const control of form.querySelectorAll(".d3pm-control")) {
-      // An earlier control may have changed which buttons this one offers.
-      const buttons = [...control.querySelectorAll("[type=radio]")];
-      if (buttons.some((button) => button.disabled === button.value in state.next)) {
-        for (const button of buttons) {
-          button.disabled = !(button.value in state.next);
-          button.checked = button.value === state.start;
-        }
-      }
-      const value = control.querySelector(":checked, [type=range]")?.value ?? "";
-      control.querySelector("output")?.replaceChildren(value);
-      state = state.next[value];
-    }
-    const [picture, summary] = frames[state];
-    const place = form.querySelector(".d3pm-picture");
-    place.innerHTML = picture;
-    makeEnlargeable(place);
-    if (!event) return;
-    form.querySelector("[role=status]").textContent = summary;
-    fit(place);
-  }
-
-  form.addEventListener("input", draw);
-  form.addEventListener("submit", (event) => event.preventDefault());
-  draw();
-  form.dataset.live = "";
-}
+// Starts the widgets, enlarges pictures, fits what is wide to the page, and keeps the reader's place
+// across languages.
 
 function makeEnlargeable(within) {
   const dialog = document.getElementById("d3pm-enlarged");
@@ -154,7 +119,12 @@ function returnToPlace() {
 
 const article = document.querySelector("article");
 makeEnlargeable(article);
-const widgets = [...document.querySelectorAll("form[data-recording]")].map(bringToLife);
+const widgets = [...document.querySelectorAll("form[data-recording]")].map((form) =>
+  bringToLife(form, (place, event) => {
+    makeEnlargeable(place);
+    if (event) fit(place);
+  }),
+);
 for (const link of document.querySelectorAll(".d3pm-languages a")) {
   link.addEventListener("click", () => keepPlace(link));
 }

@@ -1,21 +1,24 @@
 """Turns the kit's widgets into HTML that works without a kernel.
 
 The real widget is driven through every state, and what it draws is stored. So the page has no
-formula of its own: `site.js` only looks a picture up.
+formula of its own: `playback.js` only looks a picture up.
 """
 
 import base64
 import gzip
 import json
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import ipywidgets
 from IPython.display import HTML, display
 
 from course.widgets.panel import STYLE, Panel, Scene
+from d3pm_solutions.publishing.demonstrations.pictures import lightened
 from d3pm_solutions.publishing.rendering import render
-from d3pm_solutions.publishing.site.pictures import lightened
+
+SCRIPT, STYLE_SHEET = (Path(__file__).with_suffix(suffix) for suffix in (".js", ".css"))
 
 
 def replace_widgets() -> None:
@@ -29,7 +32,7 @@ def as_html(panel: Panel) -> str:
             body = _controls_and_frames(panel, controls)
         case [_heading, question, *rows, feedback]:
             options = [_option(row, feedback) for row in rows]
-            body = render("site/quiz.html", question=question.value, options=options)
+            body = render("playback/quiz.html", question=question.value, options=options)
     return f'<div class="d3pm-panel"><style>{STYLE}</style>{panel.heading}{body}</div>'
 
 
@@ -62,7 +65,7 @@ def _controls_and_frames(panel: Panel, controls: Sequence[Any]) -> str:
     scenes = [(lightened(picture), summary) for picture, summary in frames]
     recording = json.dumps({"states": tree, "frames": scenes}, ensure_ascii=False)
     return render(
-        "site/widget.html",
+        "playback/widget.html",
         recording=base64.b64encode(gzip.compress(recording.encode(), mtime=0)).decode(),
         controls=[(type(c).__name__, c, names) for c, names in zip(controls, offered, strict=True)],
         picture=first,

@@ -30,8 +30,8 @@ from d3pm_solutions.assignment.statements import statements
 _SECONDS_A_CELL = 900
 
 _OPENING = """
-import course, d3pm_solutions.publishing.site.playback
-d3pm_solutions.publishing.site.playback.replace_widgets()
+import course, d3pm_solutions.publishing.demonstrations.playback
+d3pm_solutions.publishing.demonstrations.playback.replace_widgets()
 course.use_language({language!r})
 course.use_exercises({exercises!r})
 course.solved = lambda *answers: _d3pm_solved
