@@ -53,7 +53,8 @@ def curves(
     from matplotlib.ticker import MaxNLocator
 
     xs = np.array(list(x))
-    with figures.drawing(6, 3.2) as figure:
+    is_crowded = len(named) + len(dots or {}) > 3  # a legend inside would then cover a line
+    with figures.drawing(7 if is_crowded else 6, 3.2) as figure:
         axes = figure.subplots()
         for (name, y), colour, line in zip(named.items(), cycle(_COLOURS), cycle(_LINES)):
             style = line[1:] if dots or len(xs) > 40 else line
@@ -68,7 +69,10 @@ def curves(
             axes.set_xscale("log")
         axes.set_ylim(bottom=min(0, axes.get_ylim()[0]))
         _name_axes(axes, xlabel, ylabel)
-        axes.legend(frameon=False)
+        if is_crowded:
+            axes.legend(frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
+        else:
+            axes.legend(frameon=False)
         _show_figure(figure, descriptions.lines(axes))
 
 

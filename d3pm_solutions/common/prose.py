@@ -24,7 +24,7 @@ Formula = Callable[[str, bool], str]  # HTML for some LaTeX, given whether it st
 
 def parser() -> MarkdownIt:
     """A formula is a token of the type `formula`, whose `markup` is `$` or `$$`."""
-    markdown = MarkdownIt("js-default", {"breaks": True}).disable(["image"])
+    markdown = MarkdownIt("js-default", {"breaks": True}).disable(["image", "replacements"])
     markdown.inline.ruler.before("escape", "formula", _take_formula)
     return markdown
 
@@ -68,7 +68,8 @@ def to_html(
 
 @cache
 def renderer(formula: Formula, pictures: bool = False, **options: bool) -> MarkdownIt:
-    """`html=True` keeps an author's HTML, and `breaks=False` joins the lines of a paragraph."""
+    """`html=True` keeps an author's HTML, `breaks=False` joins the lines of a paragraph, and
+    `typographer=True` curls its quotation marks."""
     markdown = parser().enable(["image"] * pictures)
     markdown.options.update(options)
     markdown.add_render_rule(

@@ -1,5 +1,6 @@
 """The works that the notebooks cite, as `references.toml` lists them."""
 
+import re
 import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,6 +22,7 @@ class Work:
         return f"{self.authors} ({self.year}). *{self.title}*. {link}."
 
     def is_mentioned_in(self, text: str) -> bool:
+        text = re.sub(r"data:[^\s)]*", "", text)  # a picture's base64 spells anything
         return any(each in text for each in (self.arxiv, self.title, *self.called))
 
 

@@ -113,7 +113,12 @@ def writes_into_R(R: Array, sigma: float) -> Array:
     return _exponential(R, 1.0)
 
 
-@exercise.mistake(exponent=[np.divide, np.add, lambda d, sigma: sigma**2 * d])
+def _divided(eigenvalues: Array, sigma: float) -> Array:
+    """At σ = 0, the sign of the zero eigenvalue's rounding error would decide the result."""
+    return eigenvalues.round(12) / sigma
+
+
+@exercise.mistake(exponent=[_divided, np.add, lambda d, sigma: sigma**2 * d])
 def sigma_misplaced(*arguments: Any, exponent: Callable[[Array, float], Array]) -> Array:
     """Your exponents are not σ times the eigenvalues. Look at how σ enters, and at whether it
     enters only once."""

@@ -75,7 +75,7 @@ class Printed:
             yield from (f"#output[{self.converter.html(_still(each))}]\n\n" for each in drawn)
 
     def _prose(self, text: str) -> str:
-        markdown = renderer(as_tex, pictures=True, html=True, breaks=False)
+        markdown = renderer(as_tex, pictures=True, html=True, breaks=False, typographer=True)
         text = _SUMMARY.sub(lambda found: markdown.renderInline(found[0]), text)
         return self.converter.html(markdown.render(text))
 
@@ -102,7 +102,9 @@ class Printed:
         return f"{heading}\n\n#text(0.88em)[{self._as_text(lines)}]"
 
     def _as_text(self, paragraphs: list[str]) -> str:
-        return self.converter.html(renderer(as_tex).render("\n\n".join(paragraphs)))
+        return self.converter.html(
+            renderer(as_tex, typographer=True).render("\n\n".join(paragraphs))
+        )
 
     def _heading(self, level: int, inside: str) -> str:
         """A tagged PDF may skip no level. Only the first heading starts a chapter."""

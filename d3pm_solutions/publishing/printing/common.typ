@@ -24,7 +24,7 @@
   table(columns: columns, stroke: none, gutter: 1pt, inset: (x: 2pt, y: 2.5pt), ..cells)
 })
 
-#let output(body) = block(width: 100%, breakable: false, above: 0.7em, below: 1.1em, inset: (left: 10pt), {
+#let output(body) = block(width: 100%, breakable: false, above: 1.1em, below: 1.2em, inset: (left: 10pt), {
   set par(justify: false, leading: 0.55em)
   set text(8.4pt)
   set raw(theme: none)
@@ -46,8 +46,10 @@
   set text(font: ("Libertinus Serif", ..chinese), size: size, lang: content.language, region: content.region)
   set par(leading: 0.7em, spacing: 0.9em)
   set math.mat(column-gap: 0.9em)
+  set math.equation(alt: "…") // for the inside of a boxed formula, which its outside describes
   set table(stroke: rule, inset: 6pt)
   show math.equation: set text(font: ("New Computer Modern Math", ..chinese))
+  show regex("[★☆]"): set text(font: fixed-width, style: "normal") // one font has both
   show raw: set text(font: fixed-width, size: 1.02em)
   show raw.where(block: true): block.with(width: 100%, inset: (x: 9pt, y: 6pt), stroke: (left: 1.5pt + luma(150)))
   body

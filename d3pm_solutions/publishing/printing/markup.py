@@ -14,7 +14,7 @@ from functools import cache
 from urllib.parse import unquote
 
 from bs4 import BeautifulSoup, NavigableString, PageElement, Tag
-from tylax import latex_to_typst
+from tylax import L2TOptions, latex_to_typst
 
 from d3pm_solutions.common.prose import as_tex, renderer
 from d3pm_solutions.publishing.printing import styles
@@ -26,6 +26,14 @@ _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _UNSEEN = ("style", "script", "input", "button", "template", "iframe", "svg", "video", "audio")
 _DATA = re.compile(r"data:(?P<kind>image/[\w.+-]+);base64,(?P<content>.*)", re.DOTALL)
 _PRINTABLE = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg")
+# LaTeX that the converter gets wrong, and what to give it instead. It drops the brackets of
+# `\big[ … \big]`, and Typst sizes a pair of brackets by itself.
+_RESPELLED = {
+    r"\\[bB]igg?[lrm]?(?![a-zA-Z])": "",
+    r"\\texttt\b": r"\\mathtt",
+    r"(\d+)\{,\}(\d+)": r"\\text{\1,\2}",
+    r"(_(?:\w|\{[^{}]*\}))('+)": r"\2\1",
+}
 
 
 @cache
@@ -138,7 +146,10 @@ class Converter:
 
 def formula(latex: str, is_block: bool) -> str:
     """A screen reader is given its LaTeX."""
-    math, shown = latex_to_typst(latex).strip(), str(is_block).lower()
+    respelled, shown = latex, str(is_block).lower()
+    for pattern, instead in _RESPELLED.items():
+        respelled = re.sub(pattern, instead, respelled)
+    math = latex_to_typst(respelled, options=L2TOptions(frac_to_slash=False)).strip()
     return f"#math.equation(block: {shown}, alt: {string(latex.strip() or '…')}, $ {math} $.body);"
 
 

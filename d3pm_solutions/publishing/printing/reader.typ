@@ -3,7 +3,7 @@
 #import "common.typ": *
 #show: style.with(size: 10.5pt)
 #set page(margin: (x: 2.2cm, top: 2.5cm, bottom: 2.2cm))
-#set par(justify: true)
+#set par(justify: true, spacing: 1.15em)
 #show link: set text(fill: blue)
 #show heading: set text(fill: blue)
 #show heading: set par(justify: false)
@@ -64,9 +64,8 @@
   }
 }
 
-#let pages(places) = places.map(place => context {
-  link(label(place), str(counter(page).at(label(place)).first()))
-}).join(", ")
+#let page-of(place) = context link(label(place), str(counter(page).at(label(place)).first()))
+#let pages(places) = if places.len() > 0 [→~#places.map(page-of).join(", ")]
 #let defined(entries) = terms(
   tight: false, spacing: 0.75em, hanging-indent: 1.2em,
   ..entries.map(each => terms.item(marked-up(each.name))[#marked-up(each.text) #pages(each.places)]),

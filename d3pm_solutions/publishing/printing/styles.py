@@ -48,6 +48,9 @@ def boxed(style: Style, inside: str, is_block: bool) -> str:
         return f"{before}#box({size}{', ' * bool(size)}outset: (y: 0.2em))[{inside}];"
     if is_block:
         above = length(style.get("margin-top", "")) or "4pt"
+        if fill:  # a bar, or its track
+            bar = _named(width=width or "100%", height=height, fill=fill)
+            return f"#block(above: {above}, below: 4pt, {bar}, align(left)[{inside}]);"
         return f"#block(above: {above}, below: 4pt, {size})[{inside}];"
     return f"#highlight(fill: {fill})[{inside}];" if fill else inside
 

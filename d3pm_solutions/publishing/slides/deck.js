@@ -2,7 +2,8 @@
 // MathJax is loaded after this file, and calls `start` when it is ready.
 
 const WIDTH = 1280, HEIGHT = 720;
-const LARGEST_SCALE = 2.4; // of a figure
+const LARGEST_SCALE = 3; // of a figure
+const WIDGET_WIDTHS = [760, 680, 600, 520, 460]; // before it is scaled
 const SMALLEST_TEXT = 0.5;
 
 function drawFormulas() {
@@ -59,13 +60,30 @@ function fitFigure(figure, onlyShrink) {
   drawn.style.transform = `translate(${left}px, ${top}px) scale(${scale})`;
 }
 
+// A widget wraps to any width. It gets the one at which it comes out largest.
+function chooseWidth(figure) {
+  const scaleAt = (width) => {
+    figure.firstElementChild.style.width = `${width}px`;
+    fitFigure(figure);
+    return Number(figure.dataset.scale);
+  };
+  const scales = WIDGET_WIDTHS.map(scaleAt);
+  scaleAt(WIDGET_WIDTHS[scales.indexOf(Math.max(...scales))]);
+}
+
 // Text that is too long, or that this machine's fonts make so, is made smaller.
 function fitSlide(sheet) {
   const overflows = () => sheet.scrollHeight > sheet.clientHeight || sheet.scrollWidth > sheet.clientWidth;
   for (let size = 0.95; overflows() && size >= SMALLEST_TEXT; size -= 0.05) {
     sheet.style.fontSize = `${size}em`;
   }
-  for (const figure of sheet.querySelectorAll(".figure")) fitFigure(figure);
+  const figures = sheet.querySelectorAll(".figure");
+  // Several figures share the room in proportion to their heights at full width.
+  for (const { style, firstElementChild: drawn } of figures) style.flexGrow = (1000 * drawn.offsetHeight) / drawn.scrollWidth;
+  for (const figure of figures) {
+    if (figure.querySelector("form")) chooseWidth(figure);
+    fitFigure(figure);
+  }
 }
 
 // The speaker view shows copies of the deck. What is dragged there is dragged on the screen too, and
