@@ -21,5 +21,5 @@ ON_SLIDES = {
         ref.reverse_step(3, belief, *halving),
     ],
     "auxiliary": [cited(0.01)],
-    "homework": [cited(90, 200)],
+    "homework": [cited(90)],
 }
