@@ -37,9 +37,13 @@ def build(
             write(out / decks.FOLDER / f"{chapter.name}.html", decks.page(slides, language))
         else:
             say(f"{chapter.name} has no slides. To give it some, write lectures/{chapter.name}.md")
-    for name, page in reviews.items():
-        write(path := out / decks.FOLDER / f"mistakes-{name}.html", page)
-        say(f"The commonest mistakes in {name}: {path}")
+    for name, review in reviews.items():
+        path = out / decks.FOLDER / f"mistakes-{name}.html"
+        if review:
+            write(path, decks.page(review, language))
+            say(f"The commonest mistakes in {name}: {path}")
+        else:
+            path.unlink(missing_ok=True)  # it would be of earlier marks
     for chapter in done:
         with speaking(language):
             for file, content in tutorial.pdfs(chapter.name, _subject(chapter), paper).items():
@@ -47,15 +51,14 @@ def build(
     write(out / reader.FILE, reader.pdf(done, paper))
 
 
-def _mistakes(course: Course, language: str) -> Iterator[tuple[str, bytes]]:
-    """A deck for each assignment that has been graded, whichever is being taught."""
+def _mistakes(course: Course, language: str) -> Iterator[tuple[str, list[decks.Shown]]]:
+    """The slides for each assignment that has been graded, whichever is being taught."""
     if not course.state.exists():
         return
     with transaction(course) as change:
         tables = change.tables()
     for name, table in tables.items():
-        if slides := mistakes.slides(Assignment(course, name), table, language):
-            yield name, decks.page(slides, language)
+        yield name, mistakes.slides(Assignment(course, name), table, language)
 
 
 def _subject(chapter: Chapter) -> str:

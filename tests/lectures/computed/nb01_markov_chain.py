@@ -11,7 +11,7 @@ ON_SLIDES = {
     "matrix": [Q_1],
     "vote-row": [ref.marginal(1, np.array([Q_1])), Q_1],
     "one-hot": [Q_1],
-    "vote-redraw": [ref.uniform_matrix(0.3, 3)[0], 0.3, 1 - 0.3, 1 / 3],
+    "vote-redraw": [ref.uniform_matrix(0.3, 3)[0, 0], 0.3 / 3, 0.3, 1 - 0.3, 1 / 3],
     "uniform": [0.3, 1 - 0.3, ref.uniform_matrix(1, 3)],
     "absorbing": [0.3, ref.absorbing_matrix(0.3, 2)],
     "vote-two-steps": [two_steps[0], (Q_1 * Q_2)[0, 0], (Q_2 @ Q_1)[0, 0], Q_1, Q_2],

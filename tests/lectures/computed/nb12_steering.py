@@ -17,7 +17,7 @@ ON_SLIDES = {
         40,
         50,
         100 - 40,
-        50 - (40 - 10),
+        30 + 60 / 5,
     ],
     "pairs": [pairs, pairs.sum(0), pairs.sum(1)],
     "theorem": [2 / (2 + 1)],

@@ -10,6 +10,7 @@ harms = [entropies[:n].sum() - entropies[:n].max() for n in (1, 2, 3, 4)]
 ON_SLIDES = {
     "guess-size": [cited(32)],
     "canvas": [lengths, 0.6 * goes_on, 0.4 * goes_on, 1 - goes_on],
+    "vote-length": [lengths[0] / lengths[:2].sum(), 0.6 * lengths[1] / lengths[:2].sum()],
     "vote-budget": [0.1, entropies, harms],
     "tuning": [cited(0.15)],
     "homework": [cited(170)],
