@@ -91,7 +91,8 @@ def lectures(course: Course, language: str) -> list[Lecture]:
 
 
 def read_slides(path: Path) -> list[Slide]:
-    lines = _without_comments(read_text(path)).split("\n")
+    text = read_text(path).replace("\N{NO-BREAK SPACE}", " ")  # which would undo a pasted list
+    lines = _without_comments(text).split("\n")
     cuts = [
         at
         for at, line in _outside_code(lines)

@@ -52,10 +52,10 @@ def written(number: float) -> str:
 
 
 def as_answer(answer: float | str | None) -> str:
-    """A letter or a number, for a key. What does not end in three decimals is also rounded."""
+    """A letter or a number, for a key. A fraction is also given rounded."""
     if answer is None or isinstance(answer, str):
         return answer or ""
-    if abs(round(answer, 3) - answer) < 1e-11:
+    if abs(round(answer, 5) - answer) < 1e-11:
         return written(answer)
     fraction = Fraction(answer).limit_denominator(_LARGEST_DENOMINATOR)
     exact = str(fraction) if abs(fraction - answer) < 1e-11 else written(answer)

@@ -8,10 +8,12 @@ FORMULAS = [
     r"\dfrac{\bar\alpha_{t-1} - \bar\alpha_t}{1 - \bar\alpha_t}$",
 ]
 DISCUSSION = Discussion(
-    text="The posterior needs $x_0$, and when we generate we have no $x_0$. So what is it good "
-    "for? Think of two uses, before the next notebooks give theirs.",
-    aim="In training we do have $x_0$, so the posterior can be a target for a model that does "
-    "not see it. In generating we can put a guess in place of $x_0$. Let them notice that one "
-    "$x_t$ has different posteriors for different clean tokens, so no model can match them all. "
-    "Ask what the best compromise would be, and leave that open.",
+    text="You see a MASK, whose coin says “reveal” half of the time. The clean token is A in 70% "
+    "of the data, and otherwise B. Each has its own posterior, but you are not told which it "
+    "was. What step back would you take, and why?",
+    aim="Expect three proposals: follow A's posterior, average the two equally, or weight them "
+    "by the data. Test each by following 1,000 tokens back to the start. Only the last gives the "
+    "data back: it reveals A with 0.35 and B with 0.15, and stays MASK with 0.5. It matches "
+    "neither posterior, so some cost must remain even for the best model. Notebooks 4 and 5 "
+    "build on both points.",
 )

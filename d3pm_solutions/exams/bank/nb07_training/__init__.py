@@ -9,7 +9,7 @@ FORMULAS = [
     r"\bar\alpha_t}{1 - \bar\alpha_t}$",
 ]
 DISCUSSION = Discussion(
-    text="One model has the lower bound on held-out data. Another draws the samples that people "
+    text="One model has the better bound on held-out data. Another draws the samples that people "
     "prefer. How can that be? Which would you report, and what would you report beside it?",
     aim="The bound asks whether the model gives probability to all of the real data. Samples "
     "show only where it puts most of its probability, and they also depend on the steps and the "

@@ -56,7 +56,8 @@ question = right_minus_returned(
     "A shift that would take the token outside the levels 0 to 3 is refused, and the token stays "
     "where it is. This function has a bug.\n\n"
     "```\n@code\n```\n\n"
-    "For `stay(@level, @w)`, what is the right value minus the value that is returned?",
+    "For `stay(@level, @w)`, what is the right value minus the value that is returned? "
+    "It may be negative.",
     working="@why It should return `@right`. Here `total` is @total and `moves` is @moves. So "
     "it returns @got, where @due is right. Right minus returned is $@answer$.",
 )

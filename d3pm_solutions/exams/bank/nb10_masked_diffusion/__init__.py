@@ -9,8 +9,8 @@ FORMULAS = [
 ]
 DISCUSSION = Discussion(
     text="BERT was trained to fill in blanks years before anyone called that diffusion. What "
-    "exactly separates its loss from the masked diffusion bound? Which of those differences "
-    "stops it from writing?",
+    "exactly separates its loss from the masked diffusion bound? Which difference would you mend "
+    "first, to make it write well from nothing but blanks?",
     aim="BERT masks one fixed share, about 15%, and also replaces a few tokens at random. The "
     "bound averages over every share, with a weight that makes it a bound. Writing starts from a "
     "text that is all MASK, which BERT has never seen, so the range of shares is what matters "

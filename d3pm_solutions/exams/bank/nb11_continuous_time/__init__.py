@@ -13,11 +13,12 @@ FORMULAS = [
     r"$\kappa'$ is the slope of $\kappa$",
 ]
 DISCUSSION = Discussion(
-    text="Two samplers have the same distribution at every time, but in one of them each token "
-    "changes many times on the way. If the denoiser is perfect, is there any reason to prefer "
-    "that one? What if it is not?",
-    aim="With a perfect denoiser and very short leaps, their samples have the same distribution. "
-    "With longer leaps, more jumps mean more error, so the quiet sampler wins. With an imperfect "
-    "denoiser, churn lets a token be drawn again when more of the rest is known, which can mend "
-    "early errors. It can add new ones too, so the amount is a dial to measure.",
+    text="A paper's network outputs the scores directly. Yours outputs a belief, from which you "
+    "work them out. With few calls, the paper's samples are better than yours, and it credits "
+    "its loss. What else could explain that, and what would you hold equal to find out?",
+    aim="A method is a chain, a loss, a set of rates and a way to step, and each can be changed "
+    "alone. With few calls, the last two matter a great deal: the churn, where the leaps are "
+    "placed, and Poisson counts against Euler's step. A belief gives scores, so both networks "
+    "can be run by one sampler. Also hold equal the chain, the size and the training, and "
+    "compare the bounds, which no sampler affects.",
 )

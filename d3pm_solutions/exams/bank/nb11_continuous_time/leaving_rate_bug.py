@@ -58,7 +58,7 @@ question = right_minus_returned(
     "counting from 0. This function has a bug.\n\n"
     "```\n@code\n```\n\n"
     "For `leaving(@token, @belief, @kappa, @speed)`, what is the right value minus the value that "
-    "is returned?",
+    "is returned? It may be negative.",
     working="@why It should return `@right`. So it returns @got, where @due is right. Right minus "
     "returned is $@answer$.",
 )

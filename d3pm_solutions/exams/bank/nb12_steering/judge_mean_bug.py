@@ -57,7 +57,8 @@ question = right_minus_returned(
     "0. Nothing predicts a first token. All the remaining real tokens of the batch should count "
     "the same. This function has a bug.\n\n"
     "```\n@code\n```\n\n"
-    "For `mean_loss(@losses, @lengths)`, what is the right value minus the value that is returned?",
+    "For `mean_loss(@losses, @lengths)`, what is the right value minus the value that is "
+    "returned? It may be negative.",
     working="@why It should return `@right`. So it returns @got, where @due is right. Right minus "
     "returned is $@answer$.",
 )
