@@ -20,7 +20,7 @@ from d3pm_solutions.common.prose import parser
 FOLDER = "lectures"
 
 _DASHES = re.compile(r"\s*-{3,}\s*")
-_BEGINS_A_MARKER = re.compile(r"\s*<!--\s*slide\s*[:：]", re.IGNORECASE)
+_BEGINS_A_MARKER = re.compile(r"\s*<!--\s*slide\b\s*[:：]?", re.IGNORECASE)
 _MARKER = re.compile(
     _BEGINS_A_MARKER.pattern
     + r"\s*(?P<name>[\w-]+?)(?:[,，\s]+(?P<minutes>\d+(?:\.\d+)?)\s*min\w*)?\s*-->\s*",
@@ -28,7 +28,7 @@ _MARKER = re.compile(
 )
 _NOTES = re.compile(r"\s*(?:#+ *|\*\*)?(?:speaker )?notes?(?:\*\*)? ?[:：](?:\*\*)?", re.IGNORECASE)
 _CODE_OR_COMMENT = re.compile(
-    r"(?P<code>(`+|~{3,}).*?\2)|<!--(?!\s*slide\s*[:：]).*?-->", re.DOTALL | re.IGNORECASE
+    r"(?P<code>(`+|~{3,}).*?\2)|<!--(?!\s*slide\b).*?-->", re.DOTALL | re.IGNORECASE
 )
 _USUAL_MINUTES = 2
 
@@ -85,9 +85,22 @@ def lecture_of(course: Course, notebook: str, language: str) -> Lecture | None:
 
 def lectures(course: Course, language: str) -> list[Lecture]:
     """Those that the course has files for."""
-    paths = sorted((course.root / FOLDER).glob("[!.]*.md"))
-    notebooks = {path.stem for each in course.assignments for path in each.master_paths}
-    return [Lecture(course, path, language) for path in paths if path.stem in notebooks]
+    notebooks = _notebooks(course)
+    return [Lecture(course, path, language) for path in _files(course) if path.stem in notebooks]
+
+
+def misnamed(course: Course) -> list[Path]:
+    """The files that are named after no notebook, not even one that has been deleted."""
+    notebooks = _notebooks(course) | _notebooks(unit())
+    return [path for path in _files(course) if path.stem not in notebooks]
+
+
+def _files(course: Course) -> list[Path]:
+    return sorted((course.root / FOLDER).glob("[!.]*.md"))
+
+
+def _notebooks(course: Course) -> set[str]:
+    return {path.stem for each in course.assignments for path in each.master_paths}
 
 
 def read_slides(path: Path) -> list[Slide]:

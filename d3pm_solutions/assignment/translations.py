@@ -86,7 +86,7 @@ class Translation(ABC):
 
     def orphans(self) -> list[str]:
         """One line for each translated cell that the original lacks. These hold nothing back."""
-        cells = (cell for cell in self._entries if cell not in self._english)
+        cells = (c for c, entry in self._entries.items() if entry.text and c not in self._english)
         return [f"{self._where} {c} is orphaned; {self.original.name} lacks it" for c in cells]
 
     def update(self, accept: bool = False, english: bool = False) -> None:
@@ -102,7 +102,7 @@ class Translation(ABC):
             text, original = entries[cell].text, self._english[cell].strip()
             if accept and text:
                 entries[cell] = _Entry(_hash(original), text)
-            elif english:
+            elif english and (text or cell in self._shipped()):
                 earlier = f"\n\n<!-- earlier translation\n{text}\n-->" if text else ""
                 entries[cell] = _Entry(_hash(original), original + earlier)
         parts = [

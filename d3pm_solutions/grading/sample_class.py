@@ -99,9 +99,10 @@ def _right(work: Work) -> None:
 
 
 def _mistaken(work: Work) -> None:
-    """four common mistakes"""
-    for name, body in _MISTAKES.items():
-        _rewrite(work, name, body)
+    """up to four common mistakes"""
+    asked = {cell["id"] for notebook in work.values() for cell in notebook["cells"]}
+    for name in asked & _MISTAKES.keys() or _MISTAKES:
+        _rewrite(work, name, _MISTAKES[name])
 
 
 def _mistaken_in_part_two(work: Work) -> None:

@@ -44,6 +44,7 @@ def build(
             say(f"The commonest mistakes in {name}: {path}")
         else:
             path.unlink(missing_ok=True)  # it would be of earlier marks
+            say(f"No mistake in {name} has been named so far, so it has no deck of them")
     for chapter in done:
         with speaking(language):
             for file, content in tutorial.pdfs(chapter.name, _subject(chapter), paper).items():
@@ -58,7 +59,8 @@ def _mistakes(course: Course, language: str) -> Iterator[tuple[str, list[decks.S
     with transaction(course) as change:
         tables = change.tables()
     for name, table in tables.items():
-        yield name, mistakes.slides(Assignment(course, name), table, language)
+        if any(each.total is not None for each in table):
+            yield name, mistakes.slides(Assignment(course, name), table, language)
 
 
 def _subject(chapter: Chapter) -> str:

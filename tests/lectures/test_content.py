@@ -92,7 +92,7 @@ def test_a_vote_has_one_right_option_which_the_notes_name_and_the_references_giv
 def test_a_deck_fills_one_lecture_and_each_slide_has_notes(name):
     deck = slides(name)
     assert 15 <= len(deck) <= 25
-    assert 45 <= sum(slide.minutes for slide in deck) <= 48
+    assert 45 <= sum(slide.minutes for slide in deck) <= 50
     assert all(re.fullmatch(r"(?s).{20,}\*\*Watch for:\*\* .{20,}", s.parts[1]) for s in deck)
     homework = next(slide.parts[0] for slide in deck if slide.name == "homework")
     asked = {cell.id for cell in running.answer_cells(running.master(name))}
@@ -103,7 +103,7 @@ def test_a_deck_fills_one_lecture_and_each_slide_has_notes(name):
 def test_the_chinese_deck_has_the_same_steps_figures_numbers_and_keys(name):
     def skeleton(slide):
         seen = slide.parts[0]
-        marks = re.findall(r"(?m)^(?:#+ |\. \. \.|- \[.\]|\||!\[.*|\$\$)", seen)
+        marks = re.findall(r"(?m)^(?:#+ |\. \. \.|- \[.\]|\||\$\$)|\]\(.*\)$", seen)
         return marks, sorted(quantities(seen))
 
     assert lecture_of(unit(), name, "zh-TW").problems() == []

@@ -182,7 +182,7 @@ class TestTheSite:
 
     def test_the_search_for_answers_finds_those_that_were_planted_and_no_other(self, built):
         _done, site = built
-        files = {path.name: path.read_bytes() for path in site.rglob("*") if path.is_file()}
+        files = {str(path): path.read_bytes() for path in site.rglob("*") if path.is_file()}
         found = {(name.rpartition(".")[2], secret) for name, secret in giveaways.leaks(files)}
         kinds = ("html", "ipynb", "pf_fragment")
         assert found >= {(kind, secret) for kind in kinds for secret in planted()}

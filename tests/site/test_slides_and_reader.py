@@ -28,6 +28,7 @@ def test_every_slide_fits_both_screens_and_has_all_its_glyphs(language, folder, 
                 page.set_viewport_size({"width": width, "height": height})
                 page.evaluate("Reveal.layout()")
                 found += decks.misfits(page)
+            found += ["a widget has shrunk"] * (decks.smallest_widget(page) < 1)
             faults += [(name, each) for each in found]
     assert faults == []
 
@@ -43,7 +44,7 @@ def test_each_page_links_to_its_slides_which_have_their_figures_and_no_notes(
         for slide, section in zip(
             lecture_of(unit(), name, language).slides(), sections, strict=True
         ):
-            assert bool(section.select(".figure")) == ("](cell:" in slide.text)
+            assert bool(section.select(".figure")) == ("![" in slide.text)
         assert not re.search("Watch for|留意</strong>|<aside", text)
     front = BeautifulSoup((site / folder / "index.html").read_bytes(), "html.parser")
     assert front.select("a[href$='reader.pdf']")

@@ -17,6 +17,8 @@ _MISFITS = """() => Reveal.getSlides().flatMap((slide, at) => {
     const parts = sheet.querySelectorAll(":scope > *, td, li, mjx-container > svg");
     const isCut = (f) => sticksOut(f.firstElementChild, f.getBoundingClientRect());
     const figures = [...sheet.querySelectorAll(".figure")];
+    const prose = sheet.cloneNode(true);
+    for (const each of prose.querySelectorAll("[data-tex], .figure")) each.remove();
     return Object.entries({
         "is off the screen": sticksOut(sheet, screen),
         "overflows": [...parts].some((each) => sticksOut(each, sheet.getBoundingClientRect())),
@@ -24,9 +26,20 @@ _MISFITS = """() => Reveal.getSlides().flatMap((slide, at) => {
         "cuts a figure": figures.some(isCut),
         "has a tiny figure": figures.some((each) => each.dataset.scale < 0.9),
         "has a broken formula": sheet.querySelector("[data-mml-node=merror], [fill=red]"),
-        "has raw Markdown": /\\*\\*|\\$|^\\|/m.test(sheet.innerText),
+        "has raw Markdown": /\\*\\*|\\$|^\\|/m.test(prose.textContent),
     }).filter(([, found]) => found).map(([fault]) => `${slide.id} ${fault}`);
 })"""
+
+_SMALLEST_WIDGET = """async () => {
+    const scales = [Infinity];
+    for (const button of document.querySelectorAll("[type=radio]:enabled")) {
+        Reveal.slide(Reveal.getSlides().indexOf(button.closest("section")));
+        button.click();
+        await new Promise((done) => setTimeout(done, 30));
+        scales.push(button.closest(".figure").dataset.scale);
+    }
+    return Math.min(...scales);
+}"""
 
 # A character that no font has is drawn as the same box as one that Unicode has not assigned.
 _MISSING_GLYPHS = """() => {
@@ -64,6 +77,11 @@ def offline(browser, width=1280, height=720):
 
 def misfits(page):
     return page.evaluate(_MISFITS)
+
+
+def smallest_widget(page):
+    """The least scale that any widget is drawn at, as each of its buttons is pressed."""
+    return page.evaluate(_SMALLEST_WIDGET)
 
 
 def missing_glyphs(page):

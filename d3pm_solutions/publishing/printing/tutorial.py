@@ -50,6 +50,7 @@ def _words(tasks: list[Task], is_late: bool) -> dict[str, str]:
         "Hold this tutorial after the notebook is due. Its workings show formulas or proofs that "
         "the homework asks students to find."
     )
+    short = _("If time is short, leave out a question that is marked “again” or “looking back”.")
     return {
         "course": _("Discrete diffusion"),
         "opening": opening.format(minutes=sum(task.minutes for task in tasks)),
@@ -60,9 +61,7 @@ def _words(tasks: list[Task], is_late: bool) -> dict[str, str]:
         "plan": _("Plan"),
         "minutes": _("Minutes"),
         "doing": _("What happens"),
-        "short": _(
-            "If time is short, leave out a question that is marked “again” or “looking back”."
-        ),
+        "short": short if any(task.role != "new" for task in tasks) else "",
         "key": _("Worked solutions"),
         "answer": _("Answer"),
         "rubric": _("A full answer has each of these"),

@@ -3,7 +3,7 @@
 
 const WIDTH = 1280, HEIGHT = 720;
 const LARGEST_SCALE = 3; // of a figure
-const WIDGET_WIDTHS = [760, 680, 600, 520, 460]; // before it is scaled
+const WIDGET_WIDTHS = [840, 760, 680, 600, 520, 460]; // before it is scaled
 const SMALLEST_TEXT = 0.5;
 
 function drawFormulas() {
@@ -47,7 +47,7 @@ function divideIntoSteps(sheet) {
   }
 }
 
-// A figure fills the room that the text leaves. While a widget is in use, it may only shrink, or the
+// A figure fills the room that the text leaves. While a slider is dragged, it may only shrink, or the
 // slider would move from under the pointer.
 function fitFigure(figure, onlyShrink) {
   const drawn = figure.firstElementChild;
@@ -82,7 +82,7 @@ function fitSlide(sheet) {
   for (const { style, firstElementChild: drawn } of figures) style.flexGrow = (1000 * drawn.offsetHeight) / drawn.scrollWidth;
   for (const figure of figures) {
     if (figure.querySelector("form")) chooseWidth(figure);
-    fitFigure(figure);
+    else fitFigure(figure);
   }
 }
 
@@ -115,10 +115,18 @@ function shareWidgets(forms) {
 
 const loaded = (within) => Promise.allSettled([...within.querySelectorAll("img")].map((each) => each.decode()));
 
+async function refit(place, event) {
+  if (!event) return;
+  await loaded(place);
+  const figure = place.closest(".figure");
+  if (!figure.clientWidth) return; // in the speaker view, its slide is not always laid out
+  if (event.target.type === "range") fitFigure(figure, true);
+  else chooseWidth(figure);
+}
+
 async function start() {
   drawFormulas();
   const forms = [...document.querySelectorAll("form[data-recording]")];
-  const refit = (place, event) => event && loaded(place).then(() => fitFigure(place.closest(".figure"), true));
   await Promise.all(forms.map((form) => bringToLife(form, refit)));
   for (const form of forms) form.dataset.preventSwipe = "";
   shareWidgets(forms);

@@ -12,14 +12,15 @@ from bs4 import BeautifulSoup, Tag
 
 from course.errors import InputError
 from d3pm_solutions.assignment.course_directory import Course
-from d3pm_solutions.assignment.lectures import Slide, lecture_of
+from d3pm_solutions.assignment.lectures import FOLDER, Slide, lecture_of, misnamed
 from d3pm_solutions.common.prose import as_tex, to_html
 from d3pm_solutions.publishing.chapters import Chapter, Say
 from d3pm_solutions.publishing.demonstrations.outputs import results
 from d3pm_solutions.publishing.demonstrations.pictures import lightened
 from d3pm_solutions.publishing.slides.decks import Shown, data_address
+from d3pm_solutions.publishing.slides.slips import slips
 
-_PAUSE = re.compile(r"(?m)^[ \t]*\. \. \.[ \t]*$")
+_PAUSE = re.compile(r"(?m)^[ \t]*(?:\. ?\. ?\.|…)[ \t]*$")
 _OF_A_CELL = re.compile(r"cell:(?P<cell>[^#]+)(?:#(?P<number>\d+))?")
 _TICK = re.compile(r"\s*\[([ xX]?)\]\s*")
 
@@ -39,6 +40,8 @@ class Text:
 
 def read(course: Course, notebooks: Iterable[str], language: str, warn: Say) -> dict[str, Text]:
     """By the notebook, for each that has a lecture. One that shows an answer is refused."""
+    for path in misnamed(course):
+        warn(f"{FOLDER}/{path.name} is named after no notebook, so it is not used")
     texts = {}
     for notebook in notebooks:
         if not (
@@ -65,19 +68,26 @@ def shown(text: Text, chapter: Chapter, warn: Say, with_notes: bool) -> list[Sho
         body = BeautifulSoup(html, "html.parser")
         for choices in body.find_all("ul", recursive=False):
             _make_a_vote(choices)
+        spoken = to_html(notes)
+        faults = list(slips(seen, body, BeautifulSoup(spoken, "html.parser")))
         for image in body.find_all("img"):
             try:
                 _put_figures(image, _figures(image, text.folder, chapter))
             except _NoFigure as fault:
-                warn(f"{text.name}, slide {number}: {fault}, so that figure is left out")
+                faults.append(f"{fault}, so that figure is left out")
                 _put_figures(image, [])
-        spoken = to_html(notes) if with_notes else None
-        slides.append(Shown(slide.name, slide.minutes, lightened(str(body)), spoken))
+        for line in faults:
+            warn(f"{text.name}, slide {number} ({slide.name}): {line}")
+        html = lightened(str(body))
+        slides.append(Shown(slide.name, slide.minutes, html, spoken if with_notes else None))
     return slides
 
 
 def _make_a_vote(choices: Tag) -> None:
-    """Of a list whose items all begin with `[ ]`, or with `[x]` if they are right."""
+    """Of a list whose items all begin with `[ ]`, or with `[x]` if they are right.
+
+    With no `[x]` it is a poll, in which nobody is wrong.
+    """
     items = choices.find_all("li", recursive=False)
     openings = [next((s for s in item.find_all(string=True) if s.strip()), None) for item in items]
     ticks = [_TICK.match(opening or "") for opening in openings]
@@ -87,7 +97,8 @@ def _make_a_vote(choices: Tag) -> None:
     for item, opening, tick in zip(items, openings, ticks, strict=True):
         assert opening and tick
         opening.replace_with(opening[tick.end() :])
-        item["class"] = "right" if tick[1].strip() else "wrong"
+        if any(each and each[1].strip() for each in ticks):
+            item["class"] = "right" if tick[1].strip() else "wrong"
 
 
 def _figures(image: Tag, folder: Path, chapter: Chapter) -> list[str]:

@@ -46,11 +46,12 @@ class _Made:
 
 @dataclass(frozen=True)
 class _Example:
-    """What a slide shows of a mistake. The last two are HTML."""
+    """What a slide shows of a mistake. The case and the explanation are HTML."""
 
     subject: str
     case: str
     told: str
+    working: str = ""  # Markdown, for the notes
 
 
 def slides(assignment: Assignment, table: Sequence[Standing], language: str) -> list[Shown]:
@@ -77,11 +78,12 @@ def slides(assignment: Assignment, table: Sequence[Standing], language: str) -> 
 
 def _slide(number: int, example: _Example, count: int, graded: int) -> Shown:
     body = render("slides/mistake.html", example=example, count=count, graded=graded)
-    notes = _(
+    task = _(
         "Give pairs a minute to work out what was done, and take one guess. The next key shows "
-        "what the check told those who did it."
+        "this explanation:"
     )
-    return Shown(f"mistake-{number}", _MINUTES_EACH, body, to_html(notes))
+    notes = f"{to_html(task)}<p><i>{example.told}</i></p>{to_html(example.working, as_tex)}"
+    return Shown(f"mistake-{number}", _MINUTES_EACH, body, notes)
 
 
 def _examples(assignment: Assignment, graded: list[Standing], made: _Made) -> Iterator[_Example]:
@@ -144,4 +146,6 @@ def _in_an_exam(root: Path, kind: str, mark: Mark) -> Iterator[_Example]:
                         wrong=as_answer(wrong.answer),
                         right=as_answer(question.answer),
                     )
-                    yield _Example(kind, case, to_html(wrong.told, as_tex, inline=True))
+                    told = to_html(wrong.told, as_tex, inline=True)
+                    title = _("Question {number}").format(number=mark.cell)
+                    yield _Example(title, case, told, question.working)

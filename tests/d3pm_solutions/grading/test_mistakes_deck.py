@@ -75,8 +75,13 @@ def test_an_exams_mistake_is_shown_with_numbers_that_nobody_sat(instructor, teac
     sheet = instructor.saves("sheet.csv", f"student_id,version,1\n{rows}")
     instructor.runs("enter", sheet, "--assignment", "mid")
     _title, slide = teaches("mid")
-    assert slide.h2.get_text() == "alpha_bar · 3 of 3 did this"
+    assert slide.h2.get_text() == "Question 1 · 3 of 3 did this"
     betas = [float(each) for each in re.findall(r"0\.\d+", slide.select_one(".case p").get_text())]
     assert betas not in [each["given"]["betas"] for each in asked]
     shown = [float(each.get_text()) for each in slide("pre")]
     assert shown == pytest.approx([1 - sum(betas), np.prod(1 - np.array(betas))], abs=5e-4)
+
+
+def test_a_sample_class_of_one_week_has_a_mistake_to_show(instructor):
+    told = instructor.runs("sample-class", "sample.zip", "--assignment", "d3pm")
+    assert "synthetic-02  up to four common mistakes" in told

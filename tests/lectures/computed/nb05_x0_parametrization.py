@@ -14,6 +14,7 @@ ON_SLIDES = {
     "advice": [belief, advice, mixed, uniform.betas],
     "vote-visible": [belief],
     "joint": [joint / joint.sum()],
+    "two-forms": [cited(0.2, 0.5, 0.3)],
     "puzzles": [0.8, 0.6, 0.5, 0.8 * 2 + 0.6 * 0.5],
     "vote-cost": [
         [ref.unmask_probability(0.5, 0), belief[0]],

@@ -32,8 +32,8 @@ question = Open(
     "$t$, the network believes $@belief$, and the model steps back by the mixture form. "
     "Candidates that cannot reach $x_t$ are dropped, and the other beliefs are rescaled to add "
     "up to 1. Find $L_{t-1}$ in bits from its definition as an average of KLs. For each $x_t$ "
-    "that can occur, say what the posterior and the model's step are. You may use the formula "
-    "for $u_t$.",
+    "that can occur, say what the posterior and the model's step are. You may use that a MASK "
+    r"is revealed with probability $u_t = (\bar\alpha_{t-1} - \bar\alpha_t) / (1 - \bar\alpha_t)$.",
     working="If $x_t$ is visible, no other candidate can reach it. So the posterior and the "
     "model both copy it, and the KL is 0. If it is MASK, both reveal a token with probability "
     "$u_t = @u$. The posterior reveals $x_0$, and the model draws from its belief. MASK has "
