@@ -10,7 +10,7 @@ from d3pm_solutions.publishing.printing import questions
 from d3pm_solutions.publishing.printing.markup import to_typst
 from d3pm_solutions.publishing.printing.typesetting import pdf, settings
 
-_FORMULAS_ON_A_PAGE = 23  # in small type, on either size of paper and in every language
+_FORMULAS_ON_A_PAGE = 24  # in small type, on either size of paper and in every language
 
 
 def pdfs(exam: Exam, title: str) -> dict[str, bytes]:

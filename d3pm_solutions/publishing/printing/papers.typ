@@ -22,9 +22,9 @@
   v(0.7cm)
   let columns = version.questions.map(q => (str(q.number), q.points))
   let total = version.questions.map(q => float(q.points)).sum()
-  for row in (..columns, (words.total, str(total))).chunks(13) {
+  for row in (..columns, (words.total, str(total))).chunks(14) {
     table(
-      columns: (2.1cm,) + (1.1cm,) * row.len(),
+      columns: (2.1cm,) + (1.04cm,) * row.len(),
       rows: (auto, auto, if is-long { 0.6cm } else { 1cm }),
       align: center + horizon,
       inset: (x: 2pt, y: if is-long { 4pt } else { 6pt }),
@@ -39,7 +39,7 @@
 #let formula-sheet() = {
   if exam.formulas.len() == 0 { align(center, emph(words.spare)) } else {
     text(14pt, weight: "bold", words.formulas)
-    set text(size: if exam.small-formulas { 9.5pt } else { 11pt })
+    set text(size: if exam.small-formulas { 9.2pt } else { 11pt })
     // A tall fraction pushes the next line away.
     show math.equation: set text(top-edge: "bounds", bottom-edge: "bounds")
     list(spacing: 0.85em, ..exam.formulas.map(marked-up))

@@ -73,4 +73,4 @@ def test_a_right_number_earns_its_marks_however_it_is_rounded_and_a_wrong_one_no
 
 def test_a_key_shows_the_forms_that_a_student_may_write():
     shown = list(map(as_answer, [0.25, 3 / 16, 7 / 43, 0.1944, 2**0.5, "B", None]))
-    assert shown == ["0.25", "3/16 ≈ 0.188", "7/43 ≈ 0.163", "0.1944 ≈ 0.194", "1.414", "B", ""]
+    assert shown == ["0.25", "0.1875", "7/43 ≈ 0.163", "0.1944", "1.414", "B", ""]

@@ -82,6 +82,6 @@ def test_an_exams_mistake_is_shown_with_numbers_that_nobody_sat(instructor, teac
     assert shown == pytest.approx([1 - sum(betas), np.prod(1 - np.array(betas))], abs=5e-4)
 
 
-def test_a_sample_class_of_one_week_has_a_mistake_to_show(instructor):
-    told = instructor.runs("sample-class", "sample.zip", "--assignment", "d3pm")
-    assert "synthetic-02  up to four common mistakes" in told
+def test_a_sample_class_has_those_of_its_mistakes_that_a_week_has_exercises_for(instructor):
+    instructor.runs("release")
+    assert "synthetic-02  up to four common mistakes" in instructor.runs("sample-class", "s.zip")

@@ -12,7 +12,7 @@ ON_SLIDES = {
     "tested": [math.factorial(6)],
     "perplexity": [cited(20)],
     "response": [cited(0.1, 0.7, 0.3, 0.9, 0.2, 1.0, 0.6, 0.4), (1.0 + 0.6) / 0.4],
-    "vote-sampler": [0.9],
+    "vote-sampler": [0.9, 1 - 0.9, (1 - 0.9) ** 2],
     "vote-roberta": [cited(0.15, 2019, 125)],
     "story": [cited(16, 0.8)],
     "homework": [cited(160)],
