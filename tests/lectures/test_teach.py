@@ -150,6 +150,8 @@ class TestInTheRoom:
     def test_the_speaker_view_has_the_notes_and_drags_the_rooms_widget(self, stick, open_deck):
         page = open_deck(stick)
         explorer = decks.go_to(page, "explorer")
+        explorer.locator("label", has_text="absorbing").click()
+        expect(explorer.locator(":focus")).to_have_count(0)
         with page.expect_popup() as opened:
             page.keyboard.press("s")
         notes = opened.value.locator(".speaker-controls-notes")
@@ -157,6 +159,7 @@ class TestInTheRoom:
         expect(notes).to_contain_text(re.compile(r"4 min, until minute \d\d"))
         expect(explorer.get_by_text("The posterior has two peaks")).to_be_hidden()
         copy = opened.value.frame_locator("#current-slide iframe").locator("#s-explorer")
+        expect(copy.get_by_label("absorbing")).to_be_checked()
         copy.locator("[type=range]").press("Home")
         expect(explorer.locator("output")).to_have_text("1")
         expect(explorer.locator(".d3pm-picture")).to_contain_text("1.000")

@@ -7,7 +7,7 @@ from bs4 import Tag
 Style = dict[str, str]
 
 _POINTS_A_PIXEL = 0.6  # so that the widest widget fits the page
-_LENGTH = re.compile(r"(\d+(?:\.\d+)?)(px|em|%)")
+_LENGTH = re.compile(r"(\d*\.?\d+)(px|em|%)")
 _COLOUR = re.compile(r"rgba?\((\d+), ?(\d+), ?(\d+)(?:, ?([\d.]+))?\)|(#[0-9a-fA-F]{6})\b")
 _SIDES = ("left", "top")
 
@@ -42,6 +42,8 @@ def boxed(style: Style, inside: str, is_block: bool) -> str:
         inside = f"#align(center)[{inside}]"
     size = _named(width=width, height=height, fill=fill)
     before = f"#h({gap});" if (gap := length(style.get("margin-left", ""))) else ""
+    if "float" in style and not is_block:  # a pixel
+        return f"#box({size});"
     if style.get("display") == "inline-block" or "float" in style:
         if is_block:
             return f"#beside({size})[{inside}];"
@@ -51,6 +53,8 @@ def boxed(style: Style, inside: str, is_block: bool) -> str:
         if fill:  # a bar, or its track
             bar = _named(width=width or "100%", height=height, fill=fill)
             return f"#block(above: {above}, below: 4pt, {bar}, align(left)[{inside}]);"
+        if width and height:  # a picture, whose rows of pixels must touch
+            inside = f"#set par(leading: 0pt);{inside}"
         return f"#block(above: {above}, below: 4pt, {size})[{inside}];"
     return f"#highlight(fill: {fill})[{inside}];" if fill else inside
 

@@ -94,17 +94,21 @@ const original = parent === window ? null : parent.opener;
 function shareWidgets(forms) {
   const inputs = (form) => [...form.querySelectorAll("input")];
   const others = () => (original ? [original] : copies);
+  function tell(other, at) {
+    const settings = inputs(forms[at]).map(({ value, checked, disabled }) => ({ value, checked, disabled }));
+    other.postMessage({ widget: { at, settings } }, "*");
+  }
   for (const [at, form] of forms.entries()) {
-    form.addEventListener("input", (event) => {
-      const widget = { at, settings: inputs(form).map(({ value, checked, disabled }) => ({ value, checked, disabled })) };
-      if (event.isTrusted) for (const other of others()) other.postMessage({ widget }, "*");
-    });
+    form.addEventListener("input", (event) => event.isTrusted && others().forEach((other) => tell(other, at)));
     // A control that kept the focus would swallow the keys of a clicker.
     form.addEventListener("click", (event) => event.detail && setTimeout(() => document.activeElement.blur()));
   }
   // reveal.js listens too, and reads only messages that are strings.
   addEventListener("message", ({ data, source }) => {
-    if (data.isACopy) copies.add(source);
+    if (data.isACopy) {
+      copies.add(source);
+      for (const at of forms.keys()) tell(source, at);
+    }
     if (!data.widget) return;
     const form = forms[data.widget.at];
     inputs(form).forEach((input, i) => Object.assign(input, data.widget.settings[i]));
