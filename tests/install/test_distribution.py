@@ -67,10 +67,12 @@ def test_learn_check_init_and_a_site_without_its_tools(tmp_path):
 
     run(d3pm, "init", "class", cwd=home)
     assert (home / "class/gradebook.db").exists()
+    for name in ("lectures/strips.svg", "translations/zh-TW/lectures/03_posterior.md"):
+        assert (home / "class" / name).read_bytes() == (ROOT / name).read_bytes()
     for name in NOTEBOOKS:
         ours = (ROOT / f"release/d3pm/{name}.ipynb").read_bytes()
         assert (home / f"class/release/d3pm/{name}.ipynb").read_bytes() == ours
 
     done = subprocess.run([d3pm, "site", "www"], cwd=home, capture_output=True, text=True)
     assert (done.returncode, done.stderr.count("\n")) == (2, 1)
-    assert "`python start.py site DIR` installs" in done.stderr
+    assert "`python start.py site …` installs" in done.stderr
