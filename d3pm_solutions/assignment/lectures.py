@@ -70,7 +70,7 @@ class Lecture(Translation):
     def _read_english(self) -> dict[str, str]:
         return {slide.name: slide.text for slide in read_slides(self.original)}
 
-    def _shipped(self) -> set[str]:
+    def _read_shipped(self) -> set[str]:
         ours = unit().root / self.name
         return {slide.name for slide in read_slides(ours)} if ours.exists() else set()
 

@@ -47,7 +47,7 @@ class Translation(ABC):
         """Each cell's text, by its id."""
 
     @abstractmethod
-    def _shipped(self) -> set[str]:
+    def _read_shipped(self) -> set[str]:
         """The cells that came with the unit."""
 
     @property
@@ -80,7 +80,7 @@ class Translation(ABC):
             if cell in translated:
                 how = f"revise it and run {command}accept`, or run {command}english`"
                 lines.append(f"{self._where} {cell} is stale; {how}")
-            elif cell in self._shipped():
+            elif cell in self._shipped:
                 lines.append(f"{self._where} {cell} is missing; add it, or run {command}english`")
         return lines
 
@@ -102,7 +102,7 @@ class Translation(ABC):
             text, original = entries[cell].text, self._english[cell].strip()
             if accept and text:
                 entries[cell] = _Entry(_hash(original), text)
-            elif english and (text or cell in self._shipped()):
+            elif english and (text or cell in self._shipped):
                 earlier = f"\n\n<!-- earlier translation\n{text}\n-->" if text else ""
                 entries[cell] = _Entry(_hash(original), original + earlier)
         parts = [
@@ -117,6 +117,10 @@ class Translation(ABC):
     @cached_property
     def _english(self) -> dict[str, str]:
         return self._read_english()
+
+    @cached_property
+    def _shipped(self) -> set[str]:
+        return self._read_shipped()
 
     @cached_property
     def _entries(self) -> dict[str, _Entry]:
@@ -154,7 +158,7 @@ class _OfAnAssignment(Translation):
     def _read_english(self) -> dict[str, str]:
         return _prose(self.original)
 
-    def _shipped(self) -> set[str]:
+    def _read_shipped(self) -> set[str]:
         paths = (each.source / self.original.name for each in unit().assignments)
         return {cell for path in paths if path.exists() for cell in _prose(path)}
 

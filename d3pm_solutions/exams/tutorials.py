@@ -41,7 +41,7 @@ def tasks(notebook: str) -> list[Task]:
     One from the notebook before comes first. Then, until there is enough, the hardest of those that
     are worked by hand come twice.
     """
-    notebooks = list(dict.fromkeys(bank.homes().values()))
+    notebooks = bank.notebooks()
     if notebook not in notebooks:
         return []
     earlier = notebooks[: notebooks.index(notebook)][-1:]

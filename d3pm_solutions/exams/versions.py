@@ -58,7 +58,7 @@ def _column(
 
 def _formulas(entries: Sequence[Entry]) -> list[str]:
     """Those of the unit's notebooks, as far as the last one that is asked about."""
-    notebooks = list(dict.fromkeys(bank.homes().values()))
+    notebooks = bank.notebooks()
     asked = [notebooks.index(entry.notebook) for entry in entries if entry.notebook in notebooks]
     return [
         line for each in notebooks[: max(asked, default=-1) + 1] for line in bank.formulas(each)

@@ -101,7 +101,7 @@ def _right(work: Work) -> None:
 def _mistaken(work: Work) -> None:
     """up to four common mistakes"""
     asked = {cell["id"] for notebook in work.values() for cell in notebook["cells"]}
-    for name in asked & _MISTAKES.keys() or _MISTAKES:
+    for name in asked & _MISTAKES.keys() or _MISTAKES:  # with none, a KeyError skips this kind
         _rewrite(work, name, _MISTAKES[name])
 
 

@@ -19,6 +19,11 @@ def homes() -> dict[str, str]:
     return {path.stem: path.parent.name.removeprefix("nb") for path in paths}
 
 
+def notebooks() -> list[str]:
+    """Those that have questions, in teaching order."""
+    return list(dict.fromkeys(homes().values()))
+
+
 def load(name: str) -> Kind:
     return import_module(f"{__name__}.nb{homes()[name]}.{name}").question
 

@@ -21,13 +21,14 @@ def pdfs(notebook: str, subject: str, paper: str) -> dict[str, bytes]:
     if not (tasks := tutorials.tasks(notebook)):
         return {}
     discussion, is_late = bank.discussion(notebook), bank.shows_homework(notebook)
+    printed = list(map(_question, tasks))
     content = {
         "subject": subject,
         "words": _words(tasks, is_late),
         "formulas": [] if is_late else [to_typst(_(line)) for line in bank.formulas(notebook)],
-        "questions": list(map(_question, tasks)),
+        "questions": printed,
         "discussion": {"text": to_typst(_(discussion.text)), "aim": to_typst(_(discussion.aim))},
-        "plan": _plan(tasks),
+        "plan": _plan(tasks, printed),
     }
     names = {
         "sheet": (f"{notebook}.pdf", _("Tutorial")),
@@ -81,11 +82,11 @@ def _question(task: Task) -> dict[str, Any]:
     }
 
 
-def _plan(tasks: list[Task]) -> list[tuple[str, str, str, str]]:
+def _plan(tasks: list[Task], printed: list[dict[str, Any]]) -> list[tuple[str, str, str, str]]:
     """For each stretch: its minutes, its question, what happens, and the answer."""
     rows = []
-    for task in tasks:
-        shown, is_open = questions.content(task.question), task.question.form == "open"
+    for task, shown in zip(tasks, printed, strict=True):
+        is_open = task.question.form == "open"
         if task.role != "new":
             doing = _("Alone, with no help. Take the answers by a show of hands.")
         elif is_open:

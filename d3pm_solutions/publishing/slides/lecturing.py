@@ -94,10 +94,11 @@ def _make_a_vote(choices: Tag) -> None:
     if not all(ticks):
         return
     choices.name, choices["class"] = "ol", "vote"
+    has_key = any(tick and tick[1].strip() for tick in ticks)
     for item, opening, tick in zip(items, openings, ticks, strict=True):
         assert opening and tick
         opening.replace_with(opening[tick.end() :])
-        if any(each and each[1].strip() for each in ticks):
+        if has_key:
             item["class"] = "right" if tick[1].strip() else "wrong"
 
 
